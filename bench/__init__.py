@@ -1,0 +1,1 @@
+"""Measurements: routed rows and software timings."""

@@ -1,0 +1,1 @@
+"""The `cipherslice` command: arguments in, results out."""

@@ -1,0 +1,1 @@
+"""Proofs that tie the exported Verilog to the C model."""

@@ -1,0 +1,1 @@
+"""Gate and LUT networks: the type, the search, the emitters and the best ones found."""

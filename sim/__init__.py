@@ -1,0 +1,1 @@
+"""Benches and bulk simulation under Verilator."""

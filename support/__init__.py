@@ -1,0 +1,1 @@
+"""What every other folder shares: errors, files, and finding and running tools."""

@@ -1,0 +1,1 @@
+"""The C model, its Python binding, and the job that every back end runs."""
