@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from . import bitsliced
 from .binding import BlockCipher, Hash, StreamCipher
 from .job import Job
 
@@ -30,4 +31,7 @@ class ReferenceBackend:
 
 
 class ModelBackend(ReferenceBackend):
-    """Jobs on the fastest software that we have."""
+    """Jobs on the constant-time kernels where there are any, and otherwise on the reference."""
+
+    def block_cipher(self, job: Job) -> BlockCipher:
+        return BlockCipher(job.algorithm, job.key, bitsliced.implementation(job.algorithm.family))

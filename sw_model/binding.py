@@ -1,7 +1,9 @@
 """The C model from Python: one class for each kind of algorithm."""
 
 import ctypes
+from collections.abc import Callable
 from ctypes import c_size_t
+from typing import NamedTuple
 
 from ..support.errors import CiphersliceError
 from . import reference
@@ -14,25 +16,36 @@ def check_size(algorithm: Algorithm, what: str, value: bytes, size: int) -> None
         raise CiphersliceError(f"{algorithm.name} takes {wanted}, but got {len(value)} bytes")
 
 
-class _Context:
-    """A C context, wiped when it is collected. Any library with the reference's interface will do."""
+class Implementation(NamedTuple):
+    """A library with the reference's interface, whose names start with ``<prefix>_<family>_``."""
 
-    def __init__(self, algorithm: Algorithm, kind: str, library: ctypes.CDLL | None, prefix: str) -> None:
-        self._memory = ctypes.create_string_buffer(0)
+    library: ctypes.CDLL
+    prefix: str
+
+
+class _Context:
+    """A C context, wiped when it is collected."""
+
+    def __init__(self, algorithm: Algorithm, kind: str, implementation: Implementation | None = None) -> None:
+        self.memory = ctypes.create_string_buffer(0)
         if algorithm.kind != kind:
             raise CiphersliceError(f"{algorithm.name} is a {algorithm.kind} algorithm, not a {kind} one")
         self.algorithm = algorithm
-        self._library = library or reference.library()
+        self._library, prefix = implementation or (reference.library(), "cs")
         self._prefix = f"{prefix}_{algorithm.family}_"
         size = c_size_t.in_dll(self._library, self._prefix + "context_size").value
-        self._memory = ctypes.create_string_buffer(size)
+        self.memory = ctypes.create_string_buffer(size)
 
     def __del__(self) -> None:
-        self._memory.raw = bytes(len(self._memory))
+        self.memory.raw = bytes(len(self.memory))
+
+    def function(self, name: str) -> Callable[..., int]:
+        """The bare C function, whose first argument is ``memory``."""
+        return getattr(self._library, self._prefix + name)
 
     def _call(self, function: str, *args: object) -> int:
         sized = (c_size_t(arg) if isinstance(arg, int) else arg for arg in args)
-        return getattr(self._library, self._prefix + function)(self._memory, *sized)
+        return self.function(function)(self.memory, *sized)
 
     def _init(self, *args: object) -> None:
         if self._call("init", *args):
@@ -48,9 +61,9 @@ class BlockCipher(_Context):
     """A keyed block cipher; both directions take any whole number of blocks, each on its own."""
 
     def __init__(
-        self, algorithm: Algorithm, key: bytes, *, library: ctypes.CDLL | None = None, prefix: str = "cs"
+        self, algorithm: Algorithm, key: bytes, implementation: Implementation | None = None
     ) -> None:
-        super().__init__(algorithm, "block", library, prefix)
+        super().__init__(algorithm, "block", implementation)
         check_size(algorithm, "a key", key, algorithm.key_size)
         self._init(algorithm.block_size, bytes(key), len(key))
 
@@ -70,16 +83,8 @@ class BlockCipher(_Context):
 class StreamCipher(_Context):
     """A keystream for one message."""
 
-    def __init__(
-        self,
-        algorithm: Algorithm,
-        key: bytes,
-        iv: bytes,
-        *,
-        library: ctypes.CDLL | None = None,
-        prefix: str = "cs",
-    ) -> None:
-        super().__init__(algorithm, "stream", library, prefix)
+    def __init__(self, algorithm: Algorithm, key: bytes, iv: bytes) -> None:
+        super().__init__(algorithm, "stream")
         check_size(algorithm, "a key", key, algorithm.key_size)
         check_size(algorithm, "an IV", iv, algorithm.iv_size)
         self._init(bytes(key), len(key), bytes(iv))
@@ -92,8 +97,8 @@ class StreamCipher(_Context):
 class Hash(_Context):
     """A hash that is used as those of ``hashlib`` are."""
 
-    def __init__(self, algorithm: Algorithm, *, library: ctypes.CDLL | None = None, prefix: str = "cs") -> None:
-        super().__init__(algorithm, "hash", library, prefix)
+    def __init__(self, algorithm: Algorithm) -> None:
+        super().__init__(algorithm, "hash")
         self._init(algorithm.digest_size)
 
     def update(self, data: bytes) -> None:
@@ -101,7 +106,7 @@ class Hash(_Context):
 
     def digest(self) -> bytes:
         """The digest of what has been given so far; more may follow."""
-        out, saved = ctypes.create_string_buffer(self.algorithm.digest_size), self._memory.raw
+        out, saved = ctypes.create_string_buffer(self.algorithm.digest_size), self.memory.raw
         self._call("final", out)
-        self._memory.raw = saved
+        self.memory.raw = saved
         return out.raw
