@@ -43,7 +43,9 @@ def _dispatch(argv: Sequence[str]) -> int:
     if extra:
         # A stray argument may be part of a key, so only option names are repeated.
         options = [word.partition("=")[0] for word in extra if word.startswith("--")]
-        cause = f"unknown option {options[0]}" if options else "too many arguments (quote hex that has spaces)"
+        cause = (
+            f"unknown option {options[0]}" if options else "too many arguments (quote hex that has spaces)"
+        )
         raise CiphersliceError(f"{cause}; see `cipherslice {argv[0]} --help`")
     return module.run(args)
 

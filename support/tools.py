@@ -72,6 +72,10 @@ def run(command: Sequence[str | Path], *, cwd: Path | None = None, native: bool 
     return result.stdout
 
 
+def yosys_version() -> str:
+    return run(["yosys", "-V"]).split()[1]
+
+
 if __name__ == "__main__":
     try:
         install()

@@ -34,6 +34,10 @@ class Job:
         if self.padding not in (None, *padding.PROCEDURES):
             raise CiphersliceError(f"padding must be procedure 1, 2 or 3, not {self.padding!r}")
 
+    @property
+    def added_padding(self) -> int | None:
+        return None if self.decrypt else self.padding
+
 
 class Backend(Protocol):
     """The model or a simulated core."""
@@ -50,5 +54,5 @@ def run(backend: Backend, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
     if job.algorithm.kind != "block":
         return backend.process(job, chunks)
     size = job.algorithm.block_size
-    output = backend.process(job, padding.whole_blocks(chunks, size, None if job.decrypt else job.padding))
+    output = backend.process(job, padding.whole_blocks(chunks, size, job.added_padding))
     return padding.strip(output, size) if job.decrypt and job.padding == padding.REMOVABLE else output

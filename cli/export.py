@@ -1,0 +1,19 @@
+"""`cipherslice export`"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..synth import export
+from ..synth.verilog import Design
+from . import designs
+
+
+def add_arguments(parser: ArgumentParser, command: str) -> None:
+    parser.add_argument("core", metavar="CORE")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    designs.add_style(parser)
+
+
+def run(args: Namespace) -> int:
+    print(export.write(Design(args.core, designs.style(args)), args.output))
+    return 0

@@ -1,0 +1,48 @@
+"""`cipherslice synth`"""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..bench import rows
+from ..rtl import catalog
+from ..rtl.common.layers import SBOX_STYLES, Style
+from ..support.errors import CiphersliceError, unknown_name
+from ..synth.verilog import Design
+
+TARGETS = ("ecp5", "ice40", "asic")
+
+
+def add_arguments(parser: ArgumentParser, command: str) -> None:
+    parser.add_argument("core", metavar="CORE")
+    parser.add_argument("--target", required=True, help=", ".join(TARGETS))
+    parser.add_argument("--speed", type=int, choices=(6, 7, 8), help="the ECP5's speed grade; by default 6")
+    parser.add_argument(
+        "--sbox", metavar="STYLE", help=f"{', '.join(SBOX_STYLES)}; by default the target's best"
+    )
+    parser.add_argument(
+        "--seeds", type=int, choices=range(1, 10), metavar="N", help="route with seeds 1 to N"
+    )
+    parser.add_argument("--liberty", type=Path, metavar="FILE", help="the cell library for asic")
+    parser.add_argument("--json", action="store_true", help="print the whole row as an object")
+    parser.add_argument(
+        "--record", action="store_true", help="simulate and prove too, and write synth/results.json"
+    )
+
+
+def run(args: Namespace) -> int:
+    if args.target not in TARGETS:
+        raise unknown_name("target", args.target, TARGETS)
+    for option, target in (("speed", "ecp5"), ("liberty", "asic")):
+        if getattr(args, option) and args.target != target:
+            raise CiphersliceError(f"--{option} is for the {target} target only")
+    design = Design(args.core, Style.choose(args.sbox, None if args.target == "asic" else args.target))
+    speed = (args.speed or 6) if args.target == "ecp5" else None
+    row = rows.measure(design, args.target, speed, range(1, 1 + (args.seeds or 3)), args.liberty)
+    rows.save(row, rows.RECORDED if args.record else rows.OWN)
+    print(
+        json.dumps(row, indent=2)
+        if args.json
+        else {k: v for k, v in row.items() if k not in ("flags", "tools", "verilog_sha256")}
+    )
+    return 0

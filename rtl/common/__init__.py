@@ -1,0 +1,1 @@
+"""What the cores share: ports, layers, key storage, sequencing and padding."""

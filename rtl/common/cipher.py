@@ -1,0 +1,52 @@
+"""A block cipher as data: its rounds, and three short programs for a machine with one accumulator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from .layers import Round
+
+
+class Op(Enum):
+    """What a step makes of the state ``x`` and its operand ``k``."""
+
+    XOR = auto()  # x ^ k
+    FORWARD = auto()  # forward(x) ^ k
+    INVERSE = auto()  # inverse(x) ^ k
+    ADD = auto()  # x + k, word by word
+    SUBTRACT = auto()  # x - k, word by word
+    TAKE_KEY = auto()  # the key register's lowest block
+    CLEAR = auto()  # zero
+
+
+@dataclass(frozen=True)
+class Step:
+    op: Op
+    slot: int | None = None
+    """The operand's place in the key store; without one the operand starts as zero."""
+    turned: bool = False
+    """Rotate the operand by the cipher's ``turn_bytes``."""
+    constant: int = 0
+    """XOR into the operand each of the cipher's ``constants`` whose bit is set here."""
+    store: int | None = None
+    """Save the state from before this step in this slot. It can be an operand two steps later."""
+    rotate_key: bool = False
+    """Turn the key register by one word after this step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cipher:
+    name: str
+    block_bits: int
+    key_bits: int
+    forward: Round
+    inverse: Round
+    constants: Sequence[int]
+    turn_bytes: int = 0
+    schedule: Sequence[Step]
+    encrypt: Sequence[Step]
+    decrypt: Sequence[Step]
+
+    @property
+    def slots(self) -> int:
+        return 1 + max(step.store or 0 for step in self.schedule)

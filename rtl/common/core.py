@@ -1,0 +1,113 @@
+"""What every core has: its streams, `zeroize`, and the facts that benches and proofs hold it to."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from amaranth import Cat, Elaboratable, Module, ResetInserter, ResetSignal, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from .layers import Style
+
+WORD = 64
+"""Bits in a beat of a key, an IV or a message."""
+
+MESSAGE = {"data": WORD, "keep": WORD // 8, "last": 1}
+"""A message's beat. ``keep`` matters on the last beat only: bytes count up to its first clear bit."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timing:
+    """A core's cycle counts when nothing stalls it. None depends on a key or on data."""
+
+    wipe: int
+    """From a cycle of reset or ``zeroize`` until every secret is overwritten and the core is ready."""
+    key_setup: int = 0
+    """From a key's last beat until the core is ready for data or an IV."""
+    iv_setup: int = 0
+    """From an IV's first beat until the core is ready for data."""
+    latency: int
+    """From the first beat of a message of one block until the first beat of its result."""
+    block: int
+    """Between the blocks of a long message."""
+
+
+@dataclass(frozen=True)
+class StateMap:
+    """Where the C model's state lives in a core whose messages are unbounded. Proofs verify it."""
+
+    strobe: str
+    """The signal that is high when the registers hold the state on which the model takes a step."""
+    registers: tuple[tuple[str, str | None], ...]
+    """In the order of the C structure: a register, and the linear map, if any, that it holds a field under."""
+
+
+class Core(wiring.Component):
+    """Streams ``i`` and ``o``, and ``key`` and ``iv`` where the algorithm has them.
+
+    Every stream carries bytes in memory order, byte 0 in bits 7 to 0.
+    One cycle of ``zeroize`` is a reset; beats that enter in that cycle are discarded.
+    """
+
+    kind: ClassVar[Literal["block", "stream", "hash"]]
+    algorithms: tuple[str, ...]
+    functions: tuple[str, ...]
+    """The names of its S-boxes and linear layers."""
+    style: Style
+    block_bits: int
+    key_bits: int = 0
+    timing: Timing
+    state_map: ClassVar[StateMap | None] = None
+
+    key: Any
+    iv: Any
+    i: Any
+    o: Any
+    zeroize: Signal
+
+    def __init__(self, **payloads: dict[str, int]) -> None:
+        self.payloads = payloads
+        streams = {
+            name: (Out if name == "o" else In)(stream.Signature(data.StructLayout(fields)))
+            for name, fields in payloads.items()
+        }
+        super().__init__(streams | {"zeroize": In(1)})
+
+    @property
+    def wiping(self) -> Value:
+        return ResetSignal() | self.zeroize
+
+    def build(self, m: Module) -> None:
+        """Add the core's logic; ``zeroize`` then resets every register."""
+        raise NotImplementedError
+
+    def elaborate(self, platform: object) -> Elaboratable:
+        m = Module()
+        self.build(m)
+        return ResetInserter(self.zeroize)(m)
+
+
+def transfers(port: Any) -> Value:
+    return port.valid & port.ready
+
+
+def kept_bytes(beat: Any) -> Value:
+    """A bit for each byte of a message's beat, set if the byte belongs to the message."""
+    return Cat(~beat.last | beat.keep[: byte + 1].all() for byte in range(len(beat.keep)))
+
+
+def byte_mask(flags: Value) -> Value:
+    return Cat(flags[byte].replicate(8) for byte in range(len(flags)))
+
+
+def offer(m: Module, port: Any, when: Value, **fields: Value) -> None:
+    """Make an output stream a register that is loaded ``when`` asked, and is zero unless valid."""
+    with m.If(when):
+        m.d.sync += [port.valid.eq(1), *(port.payload[name].eq(value) for name, value in fields.items())]
+    with m.Elif(port.ready):
+        m.d.sync += [port.valid.eq(0), port.payload.eq(0)]
+
+
+def shift_in(register: Signal, word: Value) -> Any:
+    """The statement that drops a register's lowest word and puts ``word`` on top."""
+    return register.eq(Cat(register[len(word) :], word))

@@ -1,0 +1,52 @@
+"""The round constants C_1 to C_12 of GOST R 34.11-2012, in memory order."""
+
+ROUND_CONSTANTS = (
+    bytes.fromhex(
+        "0745a6f2596580dd234d74cc3674760515d360a4082a42a20169679291e07c4b"
+        "fcc485758db84e7116d0452e43766a2f1f7c65c0812fcbebe9daca1eda5b08b1"
+    ),
+    bytes.fromhex(
+        "b79bb121700479e656cdcbd71ba2dd55caa70adbc261b55c5899d6126b17b59a"
+        "3101b5160f5ed561982b230a72eafef3d7b5700f469de34f1a2f9da98ab5a36f"
+    ),
+    bytes.fromhex(
+        "b20aba0af5961e9931db7a8643f4b6c209db6260373ac9c1b19e3590e40fe2d3"
+        "7b7b29b11475eaf28b1f9c525f5ef10635843d6a28fc390ac72fce2bacdc74f5"
+    ),
+    bytes.fromhex(
+        "2ed1e384bcbe0c22f137e893a1ea5334be0352933313b7d875d603ed822cd7a9"
+        "3f355e68ad1c729d7d3c5c337e858e48dde4715da0e148f9d26615e8b3df1fef"
+    ),
+    bytes.fromhex(
+        "57fe6c7cfd581760f563eaa97ea2567a161a2723b700ffdfa3f53a254717cdbf"
+        "bdff0f80d7359e354a1086161f1c157f6323a96c0c413f9a994747adac6bea4b"
+    ),
+    bytes.fromhex(
+        "6e7d64467a4068fa354f903672c571bfb6c6bec2661ff20ab4b79a1cb7a6facf"
+        "c68ef09ab49a7f186ca44251f9c4662dc039307a3bc3a46fd9d33a1daeae4fae"
+    ),
+    bytes.fromhex(
+        "93d4143a4d568688f34a3ca24c45173504054a2883694706372c822dc5ab9209"
+        "c9937a19333e47d3c987bfe6c7c69e39540924bffe86ac51ecc5aaee160ec7f4"
+    ),
+    bytes.fromhex(
+        "1ee702bfd40d7fa4d9a8515935c2ac362fc4a5d12b8dd16990069b92cb2b89f4"
+        "9ac4db4d3b44b4891ede369c71f8b74e41416e0c02aae703a7c9934d425b1f9b"
+    ),
+    bytes.fromhex(
+        "db5a238351446172602a1fcb92dc380e549c07a69a8a2b7bb1ceb2db0b440a80"
+        "84090de0b755d93c244289251b3a7d3ade5f16ecd89a4c949b223116545a8f37"
+    ),
+    bytes.fromhex(
+        "ed9c4598fbc7b474c3b63b15d1fa9836f452763b306c1e7a4b3369af0267e79f"
+        "0361331b8ae1ff1fdb788aff1ce74189f3f3e4b248e52a38526f0580a6debeab"
+    ),
+    bytes.fromhex(
+        "1b2df381cda4ca6b5dd86fc04a59a2de986e477d1dcdbaefcab948eaef711d8a"
+        "79668414218001206107abebbb6bfad894fe5a63cdc60230fb89c8efd09ecd7b"
+    ),
+    bytes.fromhex(
+        "20d71bf14a92bc48991bb2d9d517f4fa5228e188aaa41de786cc91189def805d"
+        "9b9f2130d41220f8771ddfbc323ca4cd7ab14904b08013d2ba3116f167e78e37"
+    ),
+)

@@ -1,0 +1,227 @@
+"""The cocotb bench of every core. `runner` starts it, and reads the report that it leaves."""
+
+import json
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, replace
+from itertools import product
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import cocotb
+from cocotb.clock import Clock
+
+from ..rtl import catalog
+from ..sw_model import algorithms, vectors
+from ..sw_model.job import MODES, Job
+from . import beats
+from .beats import Beat
+from .driver import Driver
+from .report import Report
+
+PRESSURES = tuple(product((0.0, 0.6), (0.0, 0.8)))
+"""Chances of an input gap and of back-pressure."""
+
+_CORE = catalog.build(os.environ["CIPHERSLICE_CORE"])
+_BLOCK = _CORE.block_bits // 8
+_REPORT = Report()
+
+
+class Bench(Driver):
+    """A driver that makes up keys and messages for its core."""
+
+    def __init__(self, dut: Any, rng: Random) -> None:
+        super().__init__(dut, _CORE, rng)
+        self.rng = rng
+        self.label = "reset"
+        self.empty_ends = True
+        directions = (False, True) if "decrypt" in _CORE.payloads["i"] else (False,)
+        self.operations = list(product(map(algorithms.find, _CORE.algorithms), directions))
+
+    def case(self, label: str, pressure: tuple[float, float] = (0.0, 0.0)) -> None:
+        self.gap, self.stall = pressure
+        self.label = f"{label}, gap {self.gap}, stall {self.stall}"
+        self.received.clear()
+        for times in self.times.values():
+            times.clear()
+        _REPORT.cases += 1
+
+    def key(self, fill: bytes | None = None) -> list[Beat]:
+        size = _CORE.key_bits // 8
+        return beats.words("key", fill * size if fill else self.rng.randbytes(size))
+
+    def message(self, length: int, operation: int | None = None, fill: bytes | None = None) -> list[Beat]:
+        algorithm, decrypt = (
+            self.rng.choice(self.operations) if operation is None else self.operations[operation]
+        )
+        make = (lambda size: fill * size) if fill else self.rng.randbytes
+        mode = MODES[algorithm.kind][0]
+        job = Job(
+            algorithm=algorithm,
+            mode=mode,
+            decrypt=decrypt,
+            key=bytes(algorithm.key_size),
+            iv=make(algorithm.iv_size),
+        )
+        return beats.message(
+            _CORE, job, make(length), self.rng, empty_end=self.empty_ends and self.rng.random() < 0.5
+        )
+
+    def lengths(self, most: int) -> range:
+        return range(_BLOCK, most + 1, _BLOCK) if _CORE.kind == "block" else range(most + 1)
+
+    async def duration(self, script: list[Beat]) -> int:
+        start = self.cycle
+        await self.play(script)
+        return self.cycle - start
+
+
+def scenario(body: Callable[[Bench], Awaitable[None]]) -> Any:
+    """A cocotb test that starts from reset, has a seed of its own, and adds its outcome to the report."""
+
+    async def test(dut: Any) -> None:
+        bench = Bench(dut, Random(f"{os.environ['COCOTB_RANDOM_SEED']} {body.__name__}"))
+        dut.zeroize.value = 0
+        Clock(dut.clk, 10, unit="ns").start(start_high=False)
+        try:
+            await bench.wipe("rst")
+            await body(bench)
+            bench.case("nothing extra comes out")
+            await bench.idle(_CORE.timing.latency)
+            _REPORT.passed.append(body.__name__)
+        except AssertionError as error:
+            _REPORT.failures[body.__name__] = (
+                f"{bench.label}, cycle {bench.cycle}: {str(error).splitlines()[0]}"
+            )
+            raise
+        finally:
+            Path("report.json").write_text(json.dumps(asdict(_REPORT)))
+
+    return cocotb.test(name=body.__name__)(test)
+
+
+@scenario
+async def shortest_first(bench: Bench) -> None:
+    """The empty message, or a lone block, straight after reset."""
+    for operation in range(len(bench.operations)):
+        bench.case(f"operation {operation}")
+        await bench.play(bench.key() + bench.message(bench.lengths(_BLOCK)[0], operation))
+        await bench.wipe("rst")
+
+
+@scenario
+async def known_answers(bench: Bench) -> None:
+    cases = [case for path in vectors.known_files() for case in vectors.load(path)]
+    for case in cases:
+        if (
+            isinstance(case, vectors.Skipped)
+            or case.job.algorithm.name not in _CORE.algorithms
+            or case.output is None
+        ):
+            continue
+        runs = [(case.job, case.message, case.output)]
+        if _CORE.kind == "stream" or "decrypt" in _CORE.payloads["i"]:
+            ciphertext = bytes(case.offset) + case.output
+            runs.append((replace(case.job, decrypt=True), ciphertext, case.message[case.offset :]))
+        for job, data, expected in runs:
+            bench.case(f"{case.id}{', decrypting' * job.decrypt}")
+            await bench.play(beats.words("key", job.key) + beats.message(_CORE, job, data, bench.rng))
+            got = bench.received[case.offset :]
+            assert got == expected, f"expected {expected.hex()}, got {got.hex()}"
+    assert bench.label != "reset", "there is no example for this core"
+
+
+@scenario
+async def every_length(bench: Bench) -> None:
+    for pressure in PRESSURES:
+        await bench.play(bench.key())
+        for length in bench.lengths(2 * _BLOCK):
+            bench.case(f"{length} bytes", pressure)
+            await bench.play(bench.message(length))
+
+
+@scenario
+async def random_traffic(bench: Bench) -> None:
+    """Messages follow each other without waiting for results."""
+    for pressure, number in product(PRESSURES, range(4)):
+        bench.case(f"run {number}", pressure)
+        lengths = bench.rng.choices(bench.lengths(6 * _BLOCK), k=4)
+        await bench.play(bench.key() + [beat for length in lengths for beat in bench.message(length)])
+
+
+@scenario
+async def longest_carries(bench: Bench) -> None:
+    for key, data, operation in product((b"\xff", b"\0"), (b"\xff", b"\0"), range(len(bench.operations))):
+        bench.case(f"key of {key.hex()}, data of {data.hex()}, operation {operation}")
+        await bench.play(bench.key(key) + bench.message(3 * _BLOCK, operation, data))
+
+
+@scenario
+async def every_pair(bench: Bench) -> None:
+    """Each operation, long or short and with a new key or none, straight after each other one."""
+    lengths = bench.lengths(2 * _BLOCK)
+    kinds = list(
+        product(range(len(bench.operations)), (lengths[0], lengths[-1]), {False, bool(_CORE.key_bits)})
+    )
+    await bench.play(bench.key())
+    for pair in product(kinds, repeat=2):
+        bench.case(f"(operation, bytes, new key) {pair[0]} then {pair[1]}", bench.rng.choice(PRESSURES))
+        scripts = (
+            bench.key() * rekey + bench.message(length, operation) for operation, length, rekey in pair
+        )
+        await bench.play([beat for script in scripts for beat in script])
+
+
+if _CORE.key_bits:
+
+    @scenario
+    async def key_change_on_every_cycle(bench: Bench) -> None:
+        """From the old key's set-up to the last result, and with the new key's beats far apart too."""
+        span = await bench.duration(bench.key() + bench.message(2 * _BLOCK))
+        for delay, pressure in product(range(span), (PRESSURES[0], PRESSURES[-1])):
+            bench.case(f"new key from cycle {delay}", pressure)
+            await bench.play(bench.key())
+            await bench.play(
+                bench.message(2 * _BLOCK) + bench.message(_BLOCK), aside=bench.key(), delay=delay
+            )
+            await bench.play(bench.message(_BLOCK))
+
+
+@scenario
+async def zeroize_on_every_cycle(bench: Bench) -> None:
+    span = await bench.duration(bench.key() + bench.message(2 * _BLOCK, -1))
+    for delay in range(span + 1):
+        bench.case(f"zeroize in cycle {delay}", (0.0, bench.rng.choice((0.0, 0.8))))
+        await bench.play(bench.key() + bench.message(2 * _BLOCK, -1), cycles=delay)
+        await bench.wipe("zeroize")
+        first, *rest = bench.message(_BLOCK)
+        if _CORE.key_bits:
+            # The scoreboard objects if this is taken before the new key is whole.
+            bench.offer(first)
+            await bench.idle(_CORE.timing.wipe + 2)
+            await bench.play(bench.key())
+            await bench.play(rest)
+        else:
+            await bench.play([first, *rest])
+
+
+@scenario
+async def timing(bench: Bench) -> None:
+    """The core keeps to the cycle counts that it states."""
+    bench.empty_ends = False
+    for operation in range(len(bench.operations)):
+        bench.case(f"operation {operation}")
+        await bench.wipe("zeroize")
+        start, times = bench.cycle, bench.times
+        await bench.play(bench.key() + bench.message(_BLOCK, operation))
+        first = {port: cycles[0] for port, cycles in times.items()}
+        measured = {"wipe": min(first.values()) - start, "latency": first["o"] - first["i"]}
+        measured["key_setup"] = first.get("iv", first["i"]) - times["key"][-1] if "key" in times else 0
+        measured["iv_setup"] = first["i"] - first["iv"] if "iv" in times else 0
+
+        # Both lengths are past any start-up, and the tail is the same, so the difference is the steady state.
+        short, long = [await bench.duration(bench.message(blocks * _BLOCK, operation)) for blocks in (8, 24)]
+        _REPORT.cycles_per_block = max(_REPORT.cycles_per_block, (long - short) / 16)
+        got, stated = measured | {"block": (long - short) / 16}, asdict(_CORE.timing)
+        assert got == stated, f"expected {stated}, got {got}"

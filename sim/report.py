@@ -1,0 +1,12 @@
+"""What a bench found."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Report:
+    cases: int = 0
+    cycles_per_block: float = 0
+    passed: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    """By scenario: the case, and what went wrong in it."""

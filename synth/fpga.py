@@ -1,0 +1,130 @@
+"""Synthesis with Yosys, then placing and routing with nextpnr. Each stage is cached by its inputs."""
+
+import json
+import os
+import re
+import statistics
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ..support import tools
+from ..support.errors import CiphersliceError
+from ..support.paths import cached_folder
+from . import harness
+from .verilog import Design
+
+BRAM_CELLS = 400
+"""An ECP5 block RAM's share of the chip, in LUTs."""
+ONE_SEED_ABOVE = 10_000
+"""LUTs; routing anything larger three times takes too long."""
+
+
+@dataclass(frozen=True)
+class Chip:
+    device: str
+    synthesis: str
+    flags: str
+    lut: str
+    bram: str
+
+
+CHIPS = {
+    "ecp5": Chip(
+        "LFE5U-85F",
+        "scratchpad -set abc9.nomfs 1; synth_ecp5 -nodsp",
+        "--85k --package CABGA381 --speed {speed} --out-of-context --timing-allow-fail",
+        "TRELLIS_COMB",
+        "DP16KD",
+    ),
+    "ice40": Chip(
+        "iCE40UP5K",
+        "scratchpad -set abc9.nomfs 1; synth_ice40",
+        "--up5k --package sg48 --timing-allow-fail",
+        "ICESTORM_LC",
+        "ICESTORM_RAM",
+    ),
+}
+
+
+def _synthesise(design: Design, family: str, command: str) -> Path:
+    wrapper = harness.verilog(design, family)
+
+    def make(folder: Path) -> None:
+        (folder / "harness.v").write_text(wrapper)
+        (folder / "core.v").write_bytes(design.verilog.read_bytes())
+        script = f"read_verilog core.v harness.v; {command} -top {harness.TOP} -json netlist.json"
+        tools.run(
+            ["yosys", "-q", "-l", "yosys.log", "-p", f"{script}; tee -o cells.json stat -json"], cwd=folder
+        )
+
+    inputs = [design.verilog.read_bytes(), wrapper, command, *tools.CONDA_PACKAGES]
+    return cached_folder(f"synth/{design.name}-{family}", inputs, make)
+
+
+def _route(netlist: Path, family: str, flags: str, seed: int) -> dict[str, Any]:
+    program = f"yowasp-nextpnr-{family}"
+
+    def make(folder: Path) -> None:
+        # The program's sandbox sees only relative paths reliably.
+        command = [program, *flags.split(), "--seed", str(seed), "--json", f"../{netlist.name}/netlist.json"]
+        try:
+            tools.run([*command, "-q", "--log", "nextpnr.log", "--report", "report.json"], cwd=folder)
+        except CiphersliceError:
+            _refuse_overflow(folder / "nextpnr.log", CHIPS[family])
+            raise
+
+    folder = cached_folder(f"synth/{netlist.name}-seed{seed}", [flags, version(program)], make)
+    return json.loads((folder / "report.json").read_text())
+
+
+def _refuse_overflow(log: Path, chip: Chip) -> None:
+    usage = re.findall(r"(\w+): +(\d+)/ *(\d+) +\d+%", log.read_text()) if log.exists() else []
+    excess = [
+        f"{int(used):,} {cell} of {int(limit):,}, {int(used) - int(limit):,} too many"
+        for cell, used, limit in usage
+        if int(used) > int(limit)
+    ]
+    if excess:
+        raise CiphersliceError(
+            f"the core and its port registers do not fit the {chip.device}: {'; '.join(excess)}"
+        )
+
+
+def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]) -> dict[str, Any]:
+    """Area and the median routed Fmax. A large core takes the first seed only."""
+    chip = CHIPS[family]
+    flags = chip.flags.format(speed=speed)
+    # With its own wide multiplexers already placed, the rest of a core is smaller without any.
+    command = chip.synthesis + " -nowidelut" * (family == "ecp5" and design.style.vendor_cells)
+    netlist = _synthesise(design, family, command)
+    counts = json.loads((netlist / "cells.json").read_text())["design"]["num_cells_by_type"]
+    if counts.get("LUT4", 0) > ONE_SEED_ABOVE:
+        seeds = seeds[:1]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        reports = list(pool.map(lambda seed: _route(netlist, family, flags, seed), seeds))
+
+    used = {cell: entry["used"] for cell, entry in reports[0]["utilization"].items()}
+    ports, brams = harness.port_bits(design), used[chip.bram]
+    ffs = sum(count for cell, count in counts.items() if cell.startswith(("TRELLIS_FF", "SB_DFF"))) - ports
+    if family == "ecp5":
+        luts = used[chip.lut]
+        cells = max(luts, ffs) + BRAM_CELLS * brams
+    else:
+        luts, cells = counts["SB_LUT4"] - harness.output_bits(design), used[chip.lut] - ports
+    fmax = [round(min(clock["achieved"] for clock in report["fmax"].values()), 2) for report in reports]
+    return {
+        "device": chip.device,
+        "luts": luts,
+        "ffs": ffs,
+        "brams": brams,
+        "cells": cells,
+        "fmax_mhz": statistics.median(fmax),
+        "seeds": list(seeds),
+        "fmax_mhz_by_seed": fmax,
+        "flags": {"yosys": command, "nextpnr": flags},
+        "tools": {"yosys": tools.yosys_version(), "nextpnr": version(f"yowasp-nextpnr-{family}")},
+    }
