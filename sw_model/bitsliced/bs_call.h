@@ -6,24 +6,38 @@
 
 #include "bs_word.h"
 
+/* For a function that CALL_AND_WIPE calls. Where the compiler can, it also zeroes the registers on return. */
 #if defined(__x86_64__) && __has_attribute(zero_call_used_regs)
-#define WIPES_REGISTERS __attribute__((zero_call_used_regs("all")))
+#define WIPED NOINLINE __attribute__((zero_call_used_regs("all")))
 #else
-#define WIPES_REGISTERS
+#define WIPED NOINLINE
 #endif
 
-/* The compiler spills secrets where C cannot name them, so this zeroes the stack that a finished call used.
- * That call must be NOINLINE, and have kept to `words` words and a margin for scalars and the compiler's own spills. */
-static NOINLINE WIPES_REGISTERS void wipe_stack(size_t words)
+static NOINLINE void wipe_stack(size_t words)
 {
-    enum { MARGIN_BYTES = 2048, MARGIN_WORDS = 32 };
-    words += MARGIN_BYTES / sizeof(word) + MARGIN_WORDS;
     word used[words];
     volatile word *cursor = used;
 #pragma GCC unroll 8
     for (size_t i = 0; i < words; i++)
         cursor[i] = (word){0};
 }
+
+enum { GAP_WORDS = 256 / sizeof(word), MARGIN_WORDS = 2048 / sizeof(word) + 32 };
+
+/* The compiler leaves secrets where C cannot name them, so this zeroes the stack that `call` has used:
+ * its `words`, and a margin for scalars and the compiler's own spills.
+ * The call runs below a gap, because wipe_stack cannot reach the padding at the top of its own frame. */
+#define CALL_AND_WIPE(call, words)                          \
+    do {                                                    \
+        {                                                   \
+            size_t gap_words = GAP_WORDS;                   \
+            __asm__("" : "+r"(gap_words));                  \
+            word gap[gap_words];                            \
+            call;                                           \
+            __asm__ volatile("" : : "r"(gap) : "memory");   \
+        }                                                   \
+        wipe_stack(GAP_WORDS + (words) + MARGIN_WORDS);     \
+    } while (0)
 
 typedef struct {
     /* Up to `batch_bytes`, sliced across the blocks; the time is nearly the same however few they are. */
@@ -35,19 +49,24 @@ typedef struct {
     size_t batch_stack_words, lone_stack_words;
 } kernels;
 
-static inline void transform(const kernels *cipher, const void *ctx, size_t block_size, uint8_t *out,
-                             const uint8_t *in, size_t blocks, bool decrypt)
+static WIPED void split(const kernels *cipher, const void *ctx, size_t block_size, uint8_t *out,
+                        const uint8_t *in, size_t total, bool decrypt)
 {
-    size_t done = 0, total = blocks * block_size;
+    size_t done = 0;
     while (total - done > cipher->lone_blocks * block_size) {
         size_t bytes = total - done < cipher->batch_bytes ? total - done : cipher->batch_bytes;
         cipher->batch(ctx, out + done, in + done, bytes, decrypt);
         done += bytes;
     }
-    size_t stack_words = done ? cipher->batch_stack_words : cipher->lone_stack_words;
     for (; done < total; done += block_size)
         cipher->lone(ctx, out + done, in + done, decrypt);
-    wipe_stack(stack_words);
+}
+
+static inline void transform(const kernels *cipher, const void *ctx, size_t block_size, uint8_t *out,
+                             const uint8_t *in, size_t blocks, bool decrypt)
+{
+    CALL_AND_WIPE(split(cipher, ctx, block_size, out, in, blocks * block_size, decrypt),
+                  blocks > cipher->lone_blocks ? cipher->batch_stack_words : cipher->lone_stack_words);
 }
 
 #endif

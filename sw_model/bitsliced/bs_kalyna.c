@@ -31,12 +31,7 @@ static uint64_t addend(const cs_bs_kalyna *ctx, size_t end, size_t column, bool 
 
 static void transpose_planes(uint64_t x[8])
 {
-#pragma GCC unroll 3
-    for (unsigned distance = 1; distance < 8; distance *= 2)
-#pragma GCC unroll 8
-        for (size_t i = 0; i < 8; i++)
-            if (!(i & distance))
-                SWAP_BITS(x[i], x[i + distance], distance, lower_halves(distance));
+    TRANSPOSE(x, 8, 8, uint64_t)
 }
 
 static void to_planes(uint64_t planes[8], const uint64_t *block, size_t columns)
@@ -66,8 +61,8 @@ static void lone_substitute(uint64_t planes[8], bool decrypt)
     uint64_t result[8] = {0};
     word in[8], out[4][8];
     for (unsigned row = 0; row < 4; row++) {
-        for (size_t i = 0; i < 8 && (FOLD || row == 0); i++) {
-            uint64_t rows = FOLD ? planes[i] >> 8 * row & UINT64_C(0xff000000ff) : planes[i];
+        for (size_t i = 0; i < 8 && (FOLD != 0 || row == 0); i++) {
+            uint64_t rows = FOLD != 0 ? planes[i] >> 8 * row & UINT64_C(0xff000000ff) : planes[i];
             in[i] = broadcast((cs_lane)(rows | rows >> FOLD));
         }
         sboxes[decrypt][row](out[row], in);
@@ -77,7 +72,7 @@ static void lone_substitute(uint64_t planes[8], bool decrypt)
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++) {
             uint64_t rows = first_lane(out[row][i]);
-            result[i] |= (rows | rows << FOLD) << (FOLD ? 8 * row : 0) & UINT64_C(0xff000000ff) << 8 * row;
+            result[i] |= (rows | rows << FOLD) << (FOLD != 0 ? 8 * row : 0) & UINT64_C(0xff000000ff) << 8 * row;
         }
     }
     for (size_t i = 0; i < 8; i++)
@@ -229,19 +224,15 @@ static void schedule_rounds(uint64_t *block, const uint64_t *outer, const uint64
 
 static void slice_key(cs_bs_kalyna *ctx, size_t round, const uint64_t *key)
 {
-    unsigned width = column_width(ctx->columns) * (LANE_BITS / 8);
-    cs_lane *lanes = ctx->batch_keys[round];
     to_planes(ctx->lone_keys[round], key, ctx->columns);
+    /* One lane of a batch in which every block is the key. */
+    cs_lane *lanes = ctx->batch_keys[round];
     for (size_t i = 0; i < 64; i++)
-        lanes[i] = 0;
-    for (size_t j = 0; j < ctx->columns; j++) {
-        cs_lane place = (((cs_lane)1 << width) - 1) << j * width;
-        for (size_t i = 0; i < 64; i++)
-            lanes[i] |= spread_bit(key[j], i) & place;
-    }
+        lanes[i] = (cs_lane)(key[i % LANE_BITS * ctx->columns / LANE_BITS] >> (i & -LANE_BITS));
+    TRANSPOSE(lanes, 64, LANE_BITS, cs_lane)
 }
 
-static NOINLINE void expand_key(cs_bs_kalyna *ctx, const uint8_t *key_bytes, size_t key_words)
+static WIPED void expand_key(cs_bs_kalyna *ctx, const uint8_t *key_bytes, size_t key_words)
 {
     size_t columns = ctx->columns;
     uint64_t key[MAX_COLUMNS], kt[MAX_COLUMNS], q[MAX_COLUMNS], even[MAX_COLUMNS], odd[MAX_COLUMNS];
@@ -293,8 +284,7 @@ int cs_bs_kalyna_init(cs_bs_kalyna *ctx, size_t block_size, const uint8_t *key, 
         return -1;
     ctx->columns = block_size / 8;
     ctx->rounds = key_size == 16 ? 10 : key_size == 32 ? 14 : 18;
-    expand_key(ctx, key, key_size / 8);
-    wipe_stack(kalyna.lone_stack_words);
+    CALL_AND_WIPE(expand_key(ctx, key, key_size / 8), kalyna.lone_stack_words);
     return 0;
 }
 

@@ -62,11 +62,12 @@ static void lone_substitute(uint32_t planes[QUARTERS], bool decrypt)
 static NOINLINE void lone_linear(uint32_t planes[QUARTERS], bool decrypt)
 {
     const uint32_t(*columns)[BITS] = decrypt ? kuznyechik_inv_l_columns : kuznyechik_l_columns;
-    uint32_t sums[QUARTERS] = {0};
+    uint32_t sums[QUARTERS] = {0}, one = 1;
+    __asm__("" : "+r"(one)); /* A compiler that sees a mask of one bit may turn it into a branch. */
     for (unsigned bit = 0; bit < 32; bit++) {
 #pragma GCC unroll 4
         for (size_t from = 0; from < QUARTERS; from++) {
-            uint32_t mask = -(planes[from] >> bit & 1);
+            uint32_t mask = -(planes[from] >> bit & one);
 #pragma GCC unroll 4
             for (size_t q = 0; q < QUARTERS; q++)
                 sums[q] ^= columns[q][32 * from + bit] & mask;
@@ -147,11 +148,11 @@ static void slice_key(cs_bs_kuznyechik *ctx, size_t round, const uint32_t planes
     for (size_t half = 0; half < 2; half++) {
         uint64_t bits = load64(key + 8 * half);
         for (size_t i = 0; i < 64; i++)
-            ctx->batch_keys[round][64 * half + i] = spread_bit(bits, i);
+            ctx->batch_keys[round][64 * half + i] = -(cs_lane)(bits >> i & 1);
     }
 }
 
-static NOINLINE void expand_key(cs_bs_kuznyechik *ctx, const uint8_t key[2 * BLOCK])
+static WIPED void expand_key(cs_bs_kuznyechik *ctx, const uint8_t key[2 * BLOCK])
 {
     /* The Feistel halves take turns, and so are back in their places after every eight steps. */
     uint32_t halves[2][QUARTERS], mixed[QUARTERS];
@@ -184,8 +185,7 @@ int cs_bs_kuznyechik_init(cs_bs_kuznyechik *ctx, size_t block_size, const uint8_
 {
     if (block_size != BLOCK || key_size != 2 * BLOCK)
         return -1;
-    expand_key(ctx, key);
-    wipe_stack(kuznyechik.lone_stack_words);
+    CALL_AND_WIPE(expand_key(ctx, key), kuznyechik.lone_stack_words);
     return 0;
 }
 

@@ -4,6 +4,10 @@
 
 #include "bs_lane.h"
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" /* Unrolling is only ever a hint here. */
+#endif
+
 #define NOINLINE __attribute__((noinline))
 
 enum { LANE_BITS = 8 * sizeof(cs_lane), LANES = CS_WORD_BITS / LANE_BITS };
@@ -82,29 +86,20 @@ static inline uint64_t lower_halves(unsigned distance)
     return UINT64_MAX / ((UINT64_C(1) << distance) + 1);
 }
 
-/* The step of every transposition: the bits of `b` under `mask` change places with those `distance` higher in `a`. */
-#define SWAP_BITS(a, b, distance, mask)                                \
-    do {                                                               \
-        __typeof__(a) differ = (((a) >> (distance)) ^ (b)) & (mask);   \
-        (b) ^= differ;                                                 \
-        (a) ^= differ << (distance);                                   \
-    } while (0)
+/* Transposes each square of `side` elements by `side` bits in the array `x`; it is its own inverse. */
+#define TRANSPOSE(x, count, side, lane_type)                                                 \
+    _Pragma("GCC unroll 6") for (unsigned distance = 1; distance < (side); distance *= 2)    \
+        _Pragma("GCC unroll 4") for (size_t pair = 0; pair < (count) / 2; pair++) {          \
+            size_t i = pair + (pair & -(size_t)distance);                                    \
+            __typeof__(*(x)) differ = (x)[i] >> distance ^ (x)[i + distance];                \
+            differ &= (lane_type)lower_halves(distance);                                     \
+            (x)[i + distance] ^= differ;                                                     \
+            (x)[i] ^= differ << distance;                                                    \
+        }
 
-/* Transposes each square of LANE_BITS words by LANE_BITS bits; it is its own inverse. */
 static NOINLINE void transpose(slab *values)
 {
-    word *x = values->words;
-#pragma GCC unroll 6
-    for (unsigned distance = 1; distance < LANE_BITS; distance *= 2)
-        for (size_t start = 0; start < 64; start += 2 * distance)
-            for (size_t i = start; i < start + distance; i++)
-                SWAP_BITS(x[i], x[i + distance], distance, (cs_lane)lower_halves(distance));
-}
-
-/* All ones if bit `index` of `value` is set, else zero. */
-static inline cs_lane spread_bit(uint64_t value, size_t index)
-{
-    return -(cs_lane)(value >> index & 1);
+    TRANSPOSE(values->words, 64, LANE_BITS, cs_lane)
 }
 
 static inline word broadcast(cs_lane lane)
