@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..support.errors import CiphersliceError
-from .functions import Function, Matrix, Table
+from .functions import Function, Table
 from .network import Network, Node, Op
 
 _OPS = {"gates": {Op.AND, Op.OR, Op.XOR, Op.NOT}, "lut4": {Op.LUT}, "ecp5": {Op.LUT, Op.MUX}}
@@ -16,8 +16,7 @@ def slices(words: Sequence[int], width: int) -> list[int]:
 
 
 def _is_affine(node: Node) -> bool:
-    rows = 1 << len(node.args)
-    table = node.apply(slices(range(rows), len(node.args)), (1 << rows) - 1)
+    rows, table = 1 << len(node.args), node.truth_table
     return not any(
         (table ^ table >> a ^ table >> b ^ table >> (a ^ b)) & 1 for a in range(rows) for b in range(a)
     )
@@ -27,7 +26,6 @@ def _deciding_inputs(network: Network, function: Function) -> Sequence[int]:
     """Inputs on which agreement means agreement everywhere."""
     if isinstance(function, Table):
         return range(len(function.entries))
-    assert isinstance(function, Matrix)
     for wire, node in enumerate(network.nodes, network.inputs):
         if not _is_affine(node):
             raise CiphersliceError(f"wire {wire} of the network is not linear")

@@ -80,3 +80,14 @@ STREEBOG_A = bytes.fromhex(
     "70a6a56e2440598e3853dc371220a2471ca76e95091051ad0edd37c48a08a6d8"
     "07e095624504536c8d70c431ac02a736c83862965601dd1b641c314b2b8ee083"
 )
+
+# Biryukov, Perrin and Udovenko, "Reverse-Engineering the S-Box of Streebog, Kuznyechik and STRIBOBr1", 2016.
+# With (l, r) = alpha(x): l = nu0[l] if r = 0, or else nu1[l / r]; r = sigma[r phi[l]]; pi(x) = omega(l, r).
+PI_FIELD = 0x19
+PI_NU0 = (2, 5, 3, 11, 6, 9, 14, 10, 0, 4, 15, 1, 8, 13, 12, 7)
+PI_NU1 = (7, 6, 12, 9, 0, 15, 8, 1, 4, 5, 11, 14, 13, 2, 3, 10)
+PI_PHI = (11, 2, 11, 8, 12, 4, 1, 12, 6, 3, 5, 8, 14, 3, 6, 11)
+PI_SIGMA = (12, 13, 0, 4, 8, 11, 10, 14, 3, 9, 5, 2, 15, 1, 6, 7)
+# The rows of each matrix, that of the highest output bit first.
+PI_ALPHA = (0x08, 0x41, 0x43, 0xEF, 0x8A, 0x44, 0x1A, 0x20)
+PI_OMEGA = (0x0A, 0x04, 0x20, 0x9A, 0x08, 0x44, 0x82, 0x01)

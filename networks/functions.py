@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial, reduce
 from operator import xor
 
-from ..support.errors import unknown_name
+from ..support.errors import CiphersliceError, unknown_name
 from . import constants
 
 
@@ -42,11 +42,26 @@ class Matrix:
 Function = Table | Matrix
 
 
+def side_by_side(parts: Sequence[Function]) -> Function:
+    """Several tables as one, over shared inputs; the first has the lowest outputs."""
+    if len(parts) == 1:
+        return parts[0]
+    tables = [part for part in parts if isinstance(part, Table)]
+    if len(tables) < len(parts) or len({table.inputs for table in tables}) > 1:
+        raise CiphersliceError("only tables with the same number of entries can share their inputs")
+    entries, outputs = [0] * len(tables[0].entries), 0
+    for table in tables:
+        entries = [low | high << outputs for low, high in zip(entries, table.entries, strict=True)]
+        outputs += table.outputs
+    return Table(tuple(entries), outputs)
+
+
 def gf256_multiply(a: int, b: int, field: int) -> int:
-    product = 0
-    for bit in range(8):
+    """The product in GF(2^8), or in whichever binary field has the polynomial ``field``."""
+    product, degree = 0, field.bit_length() - 1
+    for bit in range(degree):
         product ^= a * (b >> bit & 1)
-        a = a << 1 ^ field * (a >> 7)
+        a = a << 1 ^ field * (a >> degree - 1)
     return product
 
 
@@ -99,6 +114,9 @@ NAMES = tuple(_NAMED)
 
 @cache
 def named(name: str) -> Function:
+    """One of ``NAMES``, or several tables over shared inputs, joined by ``+``."""
+    if "+" in name:
+        return side_by_side([named(part) for part in name.split("+")])
     if name not in _NAMED:
         raise unknown_name("function", name, NAMES)
     return _NAMED[name]()

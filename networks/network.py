@@ -1,7 +1,7 @@
 """The one type that describes every S-box and linear layer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
@@ -38,8 +38,17 @@ class Node:
             case Op.LUT:
                 rows = [ones * (self.table >> row & 1) for row in range(1 << len(values))]
                 for value in values:
-                    rows = [low ^ value & (low ^ high) for low, high in zip(rows[::2], rows[1::2], strict=True)]
+                    rows = [
+                        low ^ value & (low ^ high) for low, high in zip(rows[::2], rows[1::2], strict=True)
+                    ]
                 return rows[0]
+
+    @property
+    def truth_table(self) -> int:
+        """What ``table`` would be if this node were a LUT."""
+        return self.apply((0xAAAA, 0xCCCC, 0xF0F0, 0xFF00)[: len(self.args)], 0xFFFF) % (
+            1 << (1 << len(self.args))
+        )
 
 
 @dataclass(frozen=True)
@@ -77,3 +86,17 @@ class Network:
         for node in self.nodes:
             wires.append(node.apply([wires[arg] for arg in node.args], ones))
         return [wires[wire] for wire in self.outputs]
+
+    def pruned(self) -> "Network":
+        """The same, without the nodes that no output needs."""
+        needed = {*range(self.inputs), *self.outputs}
+        for wire in reversed(range(self.inputs, self.inputs + len(self.nodes))):
+            if wire in needed:
+                needed.update(self.nodes[wire - self.inputs].args)
+        number = {wire: new for new, wire in enumerate(sorted(needed))}
+        nodes = (
+            replace(node, args=tuple(number[arg] for arg in node.args))
+            for wire, node in enumerate(self.nodes, self.inputs)
+            if wire in needed
+        )
+        return Network(self.inputs, tuple(nodes), tuple(number[wire] for wire in self.outputs))

@@ -12,6 +12,8 @@ STORED = Path(__file__).with_name("stored")
 OVERRIDE_VARIABLE = "CIPHERSLICE_NETWORKS"
 BASES = ("gates", "lut4", "ecp5")
 PICKS = ("smallest", "shallowest")
+SHARED = tuple("+".join(f"{family}{i}" for i in range(4)) for family in ("kalyna-s", "kalyna-inv-s"))
+"""Four tables over shared inputs, stored in the gates basis only."""
 
 
 def path(name: str, basis: str = "gates", pick: str = "smallest") -> Path:

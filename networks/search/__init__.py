@@ -1,0 +1,1 @@
+"""The minimisers: Python plans a network, and C fits and anneals it."""
