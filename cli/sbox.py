@@ -108,17 +108,18 @@ def _search(args: argparse.Namespace, function: Function, stored: Path | None) -
         start, commands = netfile.read(origin)
         words += ["--resume", args.resume]
     with tqdm(
-        total=1, disable=None, leave=False, bar_format="{percentage:3.0f}%|{bar}| {elapsed} {desc}"
+        total=1, miniters=0, disable=None, leave=False, bar_format="{percentage:3.0f}%|{bar}| {elapsed} {desc}"
     ) as bar:
 
-        def progress(share: float, best: Network) -> None:
+        def progress(share: float, best: Network | None) -> None:
             bar.n = max(bar.n, share)
-            bar.set_description_str(f"size {best.size}, depth {best.depth}")
+            bar.set_description_str(f"size {best.size}, depth {best.depth}" if best else "planning", False)
+            bar.update(0)
 
         network = minimise(
             function,
             args.basis,
-            Budget(options.get("search"), args.steps),
+            Budget(options.get("search", 0), args.steps or 0),
             seed=int(options["seed"]),
             depth=args.depth,
             workers=int(options["jobs"]),

@@ -7,6 +7,8 @@ from ..support.errors import CiphersliceError
 from .functions import Function, Table
 from .network import Network, Node, Op
 
+WIDE_MUX_LEVELS = 2
+"""A PFUMX over two LUTs, and an L6MUX21 over two of those."""
 _OPS = {"gates": {Op.AND, Op.OR, Op.XOR, Op.NOT}, "lut4": {Op.LUT}, "ecp5": {Op.LUT, Op.MUX}}
 
 
@@ -34,7 +36,7 @@ def _deciding_inputs(network: Network, function: Function) -> Sequence[int]:
 
 def _check_basis(network: Network, basis: str) -> None:
     fanout = Counter([*network.outputs, *(arg for node in network.nodes for arg in node.args)])
-    # 0 for a LUT, 1 for a PFUMX and 2 for an L6MUX21.
+    # How many multiplexers deep each LUT or multiplexer is.
     rank: dict[int, int] = {}
     for wire, node in enumerate(network.nodes, network.inputs):
         if node.op not in _OPS[basis] or len(node.args) > 4:
@@ -43,7 +45,7 @@ def _check_basis(network: Network, basis: str) -> None:
             rank[wire] = 0
             continue
         _, low, high = node.args
-        if rank.get(low) != rank.get(high) or rank.get(low) not in (0, 1):
+        if rank.get(low) != rank.get(high) or rank.get(low) not in range(WIDE_MUX_LEVELS):
             raise CiphersliceError(
                 f"the multiplexer at wire {wire} needs two LUTs, or two multiplexers of LUTs"
             )

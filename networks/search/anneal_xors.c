@@ -12,10 +12,10 @@
 
 #include "search.h"
 
-enum { MAX_TERMS = 14, BUCKET_BITS = 16, NONE = -1 };
+enum { MAX_OPENED = 14, BUCKET_BITS = 16, NONE = -1 };
 
 /* The share of the energy that counts pins, not nodes: it rewards a step towards emptying a LUT. */
-static const float PIN_SHARE = 0.7f;
+static const float PIN_SHARE = 0.3f;
 
 typedef struct {
     uint64_t form;
@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     int count;
-    int32_t wires[MAX_TERMS];
+    int32_t wires[MAX_OPENED];
 } terms;
 
 static inline int32_t *bucket_of(layer *l, uint64_t form) { return &l->bucket[form >> (64 - BUCKET_BITS)]; }
@@ -116,7 +116,7 @@ static void open_term(layer *l, terms *t, int before)
         add_identity(l, t, wire);
 }
 
-/* Swap one group of the terms for a wire, preferring large groups. `opened` is no use: it was just there. */
+/* Swap one group of the terms for a wire, preferring large groups. */
 static bool close_group(layer *l, terms *t, const sum *top)
 {
     uint64_t form = 0;
@@ -326,8 +326,9 @@ static void load(layer *l, const network *net)
     use(l, l->output, l->outputs, +1);
 }
 
-bool anneal_xors(network *state, network *best, const schedule *plan, int arity)
+bool anneal_xors(network *state, network *best, const schedule *plan)
 {
+    int arity = plan->arity;
     layer *l = calloc(1, sizeof *l);
     if (!l)
         return false;

@@ -1,25 +1,20 @@
 """A table's network under construction, with the truth table of every wire."""
 
+import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from ..check import slices
 from ..network import Network, Node, Op
 from .native import Pool
 
 ALL = (1 << 256) - 1
+Slot = int
+"""A wire, or a negative number that stands for one which is still to be made."""
 
 
 def table_of(function: Callable[..., int], inputs: int) -> int:
     """The LUT table of a function of bits."""
-    return sum((function(*(row >> i & 1 for i in range(inputs))) & 1) << row for row in range(1 << inputs))
-
-
-@dataclass(eq=False)
-class Slot:
-    """A wire that may not exist yet."""
-
-    wire: int | None = None
+    return sum(function(*(row >> i & 1 for i in range(inputs))) << row for row in range(1 << inputs))
 
 
 class Draft:
@@ -28,13 +23,25 @@ class Draft:
         self.values = slices(range(256), inputs)
         self.levels = [0] * inputs
         self.pool = Pool()
+        self.filled: dict[Slot, int] = {}
         self._nodes: list[Node] = []
-        self._waiting: list[tuple[Slot, Op, Sequence[Slot], int, bool]] = []
+        self._waiting: dict[Slot, tuple[Node, bool]] = {}
+        self._last_slot = 0
         for wire, value in enumerate(self.values):
             self.pool.add(wire, value, 0)
 
+    def copy(self) -> "Draft":
+        twin = copy.copy(self)
+        vars(twin).update({name: copy.copy(part) for name, part in vars(self).items()})
+        return twin
+
+    @property
+    def size(self) -> int:
+        """The nodes so far, with those that wait for an argument."""
+        return len(self._nodes) + len(self._waiting)
+
     def add(self, op: Op, args: Sequence[int], table: int = 0, *, captive: bool = False) -> int:
-        """A new wire. A ``captive`` one is for a wide multiplexer alone, and stays out of the pool."""
+        """A new wire. A ``captive`` one is for one user alone, and stays out of the pool."""
         node, wire = Node(op, tuple(args), table), len(self.values)
         self._nodes.append(node)
         self.values.append(node.apply([self.values[arg] for arg in args], ALL))
@@ -43,22 +50,28 @@ class Draft:
             self.pool.add(wire, self.values[wire], self.levels[wire])
         return wire
 
+    def slot(self) -> Slot:
+        self._last_slot -= 1
+        return self._last_slot
+
     def later(
-        self, op: Op, args: Sequence[Slot], table: int = 0, *, captive: bool = False, into: Slot | None = None
+        self, op: Op, args: Sequence[Slot], table: int = 0, *, captive: bool = False, into: Slot = 0
     ) -> Slot:
         """A node that is added, and so joins the pool, as soon as its arguments exist."""
-        slot = into or Slot()
-        self._waiting.append((slot, op, args, table, captive))
+        slot = into or self.slot()
+        self._waiting[slot] = Node(op, tuple(args), table), captive
         return slot
 
     def fill(self, slot: Slot, wire: int) -> None:
-        slot.wire = wire
-        for entry in [entry for entry in self._waiting if slot in entry[2]]:
-            result, op, args, table, captive = entry
-            wires = [arg.wire for arg in args if arg.wire is not None]
-            if len(wires) == len(args) and result.wire is None:
-                self._waiting.remove(entry)
-                self.fill(result, self.add(op, wires, table, captive=captive))
+        """Each slot has one user at most."""
+        self.filled[slot] = wire
+        for result, (node, captive) in self._waiting.items():
+            if slot in node.args:
+                args = [self.filled.get(arg, arg) for arg in node.args]
+                if min(args) >= 0:
+                    del self._waiting[result]
+                    self.fill(result, self.add(node.op, args, node.table, captive=captive))
+                return
 
     def rows(self, wires: Sequence[int], care: int = ALL) -> list[int]:
         """For each row of a LUT over ``wires``, the points of ``care`` that select it."""
@@ -73,5 +86,5 @@ class Draft:
         return sum((bool(points & target) if points else filling >> row & 1) << row for row, points in rows)
 
     def finish(self, outputs: Sequence[Slot]) -> Network:
-        wires = tuple(slot.wire for slot in outputs if slot.wire is not None)
+        wires = tuple(self.filled.get(slot, slot) for slot in outputs)
         return Network(self.inputs, tuple(self._nodes), wires).pruned()

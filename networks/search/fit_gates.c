@@ -11,21 +11,27 @@ typedef struct {
     int32_t *ops, *wires;
 } chain_search;
 
-static void list_signals(chain_search *s, const pool *from, const leaf *wanted)
+static void list_signals(chain_search *s, const pool *from, const leaf *wanted, uint64_t seed)
 {
+    int32_t order[MAX_WIRES];
     int count = 0, highest = 0;
-    for (int w = 0; w < from->count; w++)
+    for (int w = 0; w < from->count; w++) {
+        order[w] = w;
         highest = max_int(highest, from->levels[w]);
+    }
+    shuffle(&seed, order, from->count);
+    /* With no depth limit in sight, levels do not matter, and the whole order is random. */
+    int ceiling = wanted->depth > MAX_LEVEL ? 0 : min_int(highest, MAX_LEVEL);
     for (int level = 0; level <= MAX_LEVEL; level++) {
-        for (int w = 0; level <= highest && w < from->count && count < MAX_SIGNALS; w++) {
-            if (min_int(from->levels[w], MAX_LEVEL) != level)
+        for (int at = 0; level <= ceiling && at < from->count && count < MAX_SIGNALS; at++) {
+            if (min_int(from->levels[order[at]], ceiling) != level)
                 continue;
-            uint32_t value = (uint32_t)gather(&from->values[w], &wanted->care);
+            uint32_t value = gather(&from->values[order[at]], &wanted->care);
             int repeats = 0;
             for (int i = 0; i < count; i++)
                 repeats += s->value[i] == value;
             s->value[count] = value;
-            s->wire[count] = w;
+            s->wire[count] = order[at];
             count += !repeats;
         }
         s->within[level] = count;
@@ -93,11 +99,11 @@ static bool extend(chain_search *s, int at, int gates, uint32_t target, uint32_t
     return false;
 }
 
-bool fit_gates(const pool *from, const leaf *wanted, int gates, int effort, int32_t *ops, int32_t *wires)
+bool fit_gates(const pool *from, const leaf *wanted, int gates, int effort, uint64_t seed, int32_t *ops, int32_t *wires)
 {
     chain_search s = {.effort = effort, .ops = ops, .wires = wires};
-    list_signals(&s, from, wanted);
-    uint32_t target = (uint32_t)gather(&wanted->target, &wanted->care);
-    uint32_t care = (uint32_t)gather(&wanted->care, &wanted->care);
+    list_signals(&s, from, wanted, seed);
+    uint32_t target = gather(&wanted->target, &wanted->care);
+    uint32_t care = gather(&wanted->care, &wanted->care);
     return extend(&s, 0, gates, target, care, wanted->depth, OP_LUT, 0);
 }

@@ -3,34 +3,37 @@
 A leaf matters on one cube of the inputs only, so every wire made so far can serve it.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 
 from ..check import slices
 from ..functions import Table
 from ..network import Network, Op
+from . import beam
 from .draft import ALL, Draft, Slot
-from .native import NO_DEPTH_LIMIT, Leaf, Pool
+from .native import NO_DEPTH_LIMIT, Chain, Leaf, Pool
 
 _LEAF_POINTS = 32
 _LONGEST_CHAIN = 5
 _EFFORT = 400_000
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class _Term:
     """An open leaf. It is XORed into its output on ``reach``, and must put that right on ``care``."""
 
+    slot: Slot
     output: int
     care: int
     reach: int
-    free: list[int]
+    free: tuple[int, ...]
     depth: int
-    slot: Slot
 
 
-def _add_chain(draft: Draft, steps: Sequence[tuple[Op, int]], wire: int) -> int:
+def _add_chain(draft: Draft, chain: Chain) -> int:
+    steps, wire = chain
     for op, other in reversed(steps):
         wire = draft.add(op, (wire,) if op == Op.NOT else (other, wire))
     return wire
@@ -38,59 +41,90 @@ def _add_chain(draft: Draft, steps: Sequence[tuple[Op, int]], wire: int) -> int:
 
 class _Plan:
     def __init__(self, table: Table, depth: int, random: Random) -> None:
-        self.draft, self.random = Draft(table.inputs), random
-        self.errors = slices(table.entries * (256 >> table.inputs), table.outputs)
-        self.outputs = [Slot() for _ in self.errors]
-        order, care = random.sample(range(table.inputs), table.inputs), (1 << len(table.entries)) - 1
-        self.terms = [_Term(bit, care, ALL, order, depth, slot) for bit, slot in enumerate(self.outputs)]
-        while large := [term for term in self.terms if term.care.bit_count() > _LEAF_POINTS]:
-            self.split(large[0], large[0].free[0])
+        self.draft = Draft(table.inputs)
+        self.errors = slices(table.entries, table.outputs)
+        self.outputs = [self.draft.slot() for _ in self.errors]
+        order, care = tuple(random.sample(range(table.inputs), table.inputs)), (1 << len(table.entries)) - 1
+        self.terms = [_Term(slot, bit, care, ALL, order, depth) for bit, slot in enumerate(self.outputs)]
+        while self.terms[0].care.bit_count() > _LEAF_POINTS:
+            first = self.terms.pop(0)
+            self.terms += self.split(first, first.free[0])
+        self.leaves = len(self.terms)
 
-    def split(self, term: _Term, variable: int) -> None:
+    @property
+    def cost(self) -> int:
+        return self.draft.size
+
+    @property
+    def done(self) -> float:
+        return 1 - len(self.terms) / self.leaves
+
+    def split(self, term: _Term, variable: int) -> tuple[_Term, _Term]:
         """term = low ^ (variable & high)"""
-        value, free = self.draft.values[variable], [other for other in term.free if other != variable]
-        low = _Term(term.output, term.care & ~value, term.reach, free, term.depth - 1, Slot())
-        high = _Term(term.output, term.care & value, term.reach & value, free, term.depth - 2, Slot())
-        masked = self.draft.later(Op.AND, (Slot(variable), high.slot))
-        self.draft.later(Op.XOR, (low.slot, masked), into=term.slot)
-        self.terms.remove(term)
-        self.terms += [low, high]
+        draft, free = self.draft, tuple(other for other in term.free if other != variable)
+        value = draft.values[variable]
+        low = _Term(draft.slot(), term.output, term.care & ~value, term.reach, free, term.depth - 1)
+        high = _Term(draft.slot(), term.output, term.care & value, term.reach & value, free, term.depth - 2)
+        draft.later(Op.XOR, (low.slot, draft.later(Op.AND, (variable, high.slot))), into=term.slot)
+        return low, high
 
-    def ready_terms(self) -> list[_Term]:
-        """Those whose target no other open term can change, in random order."""
-        ready = [
-            term
-            for term in self.terms
-            if not any(t.output == term.output and t.reach & term.care and t is not term for t in self.terms)
-        ]
-        return self.random.sample(ready, len(ready))
+    def ready_terms(self, random: Random) -> list[_Term]:
+        """Those whose target no earlier open term can change, in random order."""
+        ready, unsettled = [], [0] * len(self.outputs)
+        for term in self.terms:
+            if not term.care & unsettled[term.output]:
+                ready.append(term)
+            unsettled[term.output] |= term.reach
+        return random.sample(ready, len(ready))
 
-    def fit(self, term: _Term, gates: int) -> bool:
+    def fit(self, term: _Term, gates: int, random: Random) -> Chain | None:
         leaf = Leaf(self.errors[term.output], term.care, term.depth)
-        if not (chain := self.draft.pool.fit_gates(leaf, gates, _EFFORT)):
-            return False
-        wire = _add_chain(self.draft, *chain)
+        return self.draft.pool.fit_gates(leaf, gates, _EFFORT, random.getrandbits(64))
+
+    def close(self, term: _Term, chain: Chain) -> None:
+        wire = _add_chain(self.draft, chain)
         self.errors[term.output] ^= self.draft.values[wire] & term.reach
-        self.terms.remove(term)
         self.draft.fill(term.slot, wire)
-        return True
 
-    def advance(self) -> None:
-        ready = self.ready_terms()
-        if any(self.fit(term, gates) for gates in range(_LONGEST_CHAIN + 1) for term in ready):
-            return
-        term = max(ready, key=lambda term: term.depth)
+    def close_in_halves(self, term: _Term, random: Random) -> None:
         if term.depth > len(term.free) > 0:
-            self.split(term, self.random.choice(term.free))
+            parts = self.split(term, random.choice(term.free))
         else:
-            term.depth += 1  # Over the limit, for the annealer to mend.
+            parts = (replace(term, depth=term.depth + 1),)  # Over the limit, for the annealer to mend.
+        for part in parts:
+            chains = (self.fit(part, gates, random) for gates in range(_LONGEST_CHAIN + 1))
+            if chain := next(filter(None, chains), None):
+                self.close(part, chain)
+            else:
+                self.close_in_halves(part, random)
+
+    def without(self, term: _Term) -> "_Plan":
+        twin = copy.copy(self)
+        twin.draft, twin.errors = self.draft.copy(), self.errors.copy()
+        twin.terms = [other for other in self.terms if other is not term]
+        return twin
+
+    def successors(self, random: Random) -> Iterator[tuple[float, "_Plan | None"]]:
+        ready = self.ready_terms(random)
+        for gates in range(_LONGEST_CHAIN + 1):
+            yield self.cost + gates, None
+            for term in ready.copy():
+                child = None
+                if chain := self.fit(term, gates, random):
+                    ready.remove(term)
+                    child = self.without(term)
+                    child.close(term, chain)
+                if child or gates > 2:
+                    yield self.cost + gates, child
+        for term in ready:
+            child = self.without(term)
+            child.close_in_halves(term, random)
+            yield self.cost + _LONGEST_CHAIN + 1, child
 
 
-def plan(table: Table, depth: int, random: Random) -> Network:
-    state = _Plan(table, depth, random)
-    while state.terms:
-        state.advance()
-    return state.draft.finish(state.outputs)
+def plan(table: Table, depth: int, random: Random, pace: beam.Pace) -> Network:
+    best = beam.complete(_Plan(table, depth, random), random, pace)
+    return best.draft.finish(best.outputs)
 
 
 def from_luts(network: Network, random: Random) -> Network:
@@ -106,8 +140,8 @@ def from_luts(network: Network, random: Random) -> Network:
         # One point of each row stands for all of it.
         leaf = Leaf(target, sum(row & -row for row in rows), NO_DEPTH_LIMIT)
         for gates in range(_LONGEST_CHAIN + 1):
-            if chain := pool.fit_gates(leaf, gates, _EFFORT):
-                return _add_chain(draft, *chain)
+            if chain := pool.fit_gates(leaf, gates, _EFFORT, random.getrandbits(64)):
+                return _add_chain(draft, chain)
         variable, *others = random.sample(args, len(args))
         low = sum(row for row in draft.rows(others) if row & target & ~draft.values[variable])
         high = sum(row for row in draft.rows(others) if row & (target ^ low))
@@ -118,4 +152,4 @@ def from_luts(network: Network, random: Random) -> Network:
     for node in network.nodes:
         args = [wires[arg] for arg in node.args]
         wires.append(build(node.apply([draft.values[arg] for arg in args], ALL), args))
-    return draft.finish([Slot(wires[wire]) for wire in network.outputs])
+    return draft.finish([wires[wire] for wire in network.outputs])

@@ -2,13 +2,14 @@
 
 import ctypes
 from collections.abc import Sequence
-from ctypes import c_bool, c_float, c_int32, c_uint32, c_uint64
+from ctypes import byref, c_bool, c_float, c_int32, c_uint32, c_uint64
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ...support import cc, tools
+from ...support.errors import CiphersliceError
 from ..network import Network, Node, Op
 
 MAX_WIRES = 16384
@@ -18,8 +19,11 @@ FLAGS = ("-std=c11", "-O3", "-march=native", "-Wno-psabi", "-fno-semantic-interp
 _OPS = (Op.AND, Op.OR, Op.XOR, Op.NOT, Op.LUT, Op.MUX)
 _Bits256 = c_uint64 * 4
 
+Chain = tuple[list[tuple[Op, int]], int]
+"""Gates from the output inwards, each with its other wire; and the last wire."""
 
-@dataclass
+
+@dataclass(frozen=True)
 class Leaf:
     """A wanted wire: equal to ``target`` wherever ``care`` is set, and at most at level ``depth``."""
 
@@ -52,11 +56,11 @@ class _Network(ctypes.Structure):
 
 
 class _Schedule(ctypes.Structure):
-    _fields_ = (("seed", c_uint64), ("moves", c_int32), ("depth_limit", c_int32), ("temperature", c_float))
+    _fields_ = (("seed", c_uint64), ("moves", c_int32), ("depth_limit", c_int32), ("arity", c_int32), ("temperature", c_float))
 
 
 class _Pool(ctypes.Structure):
-    _fields_ = (("count", c_int32), ("values", ctypes.POINTER(_Bits256)), ("levels", ctypes.POINTER(c_int32)))
+    _fields_ = (("count", c_int32), ("values", ctypes.c_char_p), ("levels", ctypes.c_char_p))
 
 
 class _Leaf(ctypes.Structure):
@@ -77,7 +81,7 @@ def library() -> ctypes.CDLL:
     loaded = cc.load_library(
         "search", sources | {"features.txt": "".join(sorted(features.splitlines()))}, FLAGS
     )
-    for name in ("anneal_gates", "anneal_luts", "anneal_xors", "fit_gates"):
+    for name in ("anneal_gates", "anneal_luts", "anneal_xors", "anneal_sums", "share_xors", "fit_gates"):
         getattr(loaded, name).restype = c_bool
     return loaded
 
@@ -93,31 +97,25 @@ def _leaves(*leaves: Leaf) -> Any:
     return (_Leaf * len(leaves))(*packed)
 
 
-class Shapes:
-    """The possible inputs of a helper LUT: for each, four or five truth tables."""
-
-    def __init__(self, shapes: Sequence[Sequence[int]]) -> None:
-        self.packed = (_Bits256 * 5 * len(shapes))(*(tuple(map(_bits, shape)) for shape in shapes))
-
-
 class Pool:
     """The wires that a fit may use. Fits name them by the numbers given to ``add``."""
 
     def __init__(self) -> None:
-        self.wires: list[int] = []
-        self._pool = _Pool(0, (_Bits256 * MAX_WIRES)(), (c_int32 * MAX_WIRES)())
-        self._pointer = ctypes.byref(self._pool)
+        self.wires: tuple[int, ...] = ()
+        self._values = self._levels = b""
+
+    @property
+    def _pointer(self) -> Any:
+        return byref(_Pool(len(self.wires), self._values, self._levels))
 
     def add(self, wire: int, value: int, level: int) -> None:
-        self._pool.values[len(self.wires)] = _bits(value)
-        self._pool.levels[len(self.wires)] = level
-        self.wires.append(wire)
-        self._pool.count = len(self.wires)
+        self.wires += (wire,)
+        self._values += bytes(_bits(value))
+        self._levels += bytes(c_int32(level))
 
-    def fit_gates(self, leaf: Leaf, gates: int, effort: int) -> tuple[list[tuple[Op, int]], int] | None:
-        """The gates of a chain from the output inwards, each with its other wire; and the last wire."""
+    def fit_gates(self, leaf: Leaf, gates: int, effort: int, seed: int) -> Chain | None:
         ops, wires = (c_int32 * (gates + 1))(), (c_int32 * (gates + 1))()
-        if not library().fit_gates(self._pointer, _leaves(leaf), gates, effort, ops, wires):
+        if not library().fit_gates(self._pointer, _leaves(leaf), gates, effort, c_uint64(seed), ops, wires):
             return None
         return [(_OPS[ops[i]], self.wires[wires[i]]) for i in range(gates)], self.wires[wires[gates]]
 
@@ -128,39 +126,39 @@ class Pool:
             return None
         return sorted({self.wires[index] for index in wires})
 
-    def find_helper(self, leaf: Leaf, shapes: Shapes, seed: int) -> tuple[int, int] | None:
-        """The index of a shape, and a table over it, after which one LUT makes the leaf."""
-        return self._helper(library().find_helper, (_leaves(leaf),), shapes, seed)
-
-    def elect_helper(self, leaves: Sequence[Leaf], shapes: Shapes, seed: int) -> tuple[int, int] | None:
-        """As ``find_helper``, for the greatest weight of leaves."""
-        return self._helper(library().elect_helper, (_leaves(*leaves), len(leaves)), shapes, seed)
-
-    def _helper(
-        self, search: Any, leaves: tuple[Any, ...], shapes: Shapes, seed: int
+    def elect_helper(
+        self, leaves: Sequence[Leaf], shapes: Sequence[Sequence[int]], seed: int
     ) -> tuple[int, int] | None:
+        """The new LUT after which the greatest weight of leaves fit: the index of its shape, and its table.
+
+        A shape is the truth tables of four inputs.
+        """
+        packed = (_Bits256 * 4 * len(shapes))(*(tuple(map(_bits, shape)) for shape in shapes))
         table = c_uint32()
-        index = search(
-            self._pointer, *leaves, shapes.packed, len(shapes.packed), c_uint64(seed), ctypes.byref(table)
+        index = library().elect_helper(
+            self._pointer, _leaves(*leaves), len(leaves), packed, len(shapes), c_uint64(seed), byref(table)
         )
         return None if index < 0 else (index, table.value)
 
 
-class Annealer:
-    """A network on a random walk. ``entry`` is one of search.h's ``anneal_`` functions."""
+def arity(basis: str) -> int:
+    """The most wires that one node can XOR."""
+    return 2 if basis == "gates" else 4
 
-    def __init__(self, network: Network, depth_limit: int, entry: str, *extra: int) -> None:
-        self._depth_limit, self._entry, self._extra = depth_limit, getattr(library(), entry), extra
-        self._state = _Network(network.inputs, network.inputs + len(network.nodes), len(network.outputs))
-        self._state.output[: len(network.outputs)] = network.outputs
+
+class Walker:
+    """A network on a random walk, by one of the methods of search.h."""
+
+    def __init__(self, method: str, network: Network, basis: str, depth: int) -> None:
+        self._method, self._depth, self._arity = getattr(library(), method), depth, arity(basis)
+        wires = network.inputs + len(network.nodes)
+        self._state = _Network(network.inputs, wires, len(network.outputs), network.outputs)
         for wire, node in enumerate(network.nodes, network.inputs):
             self._state.nodes[wire] = _Node(_OPS.index(node.op), node.table, len(node.args), node.args)
 
     def walk(self, moves: int, temperature: float, seed: int) -> Network:
         """Go on for ``moves``, and return the best network on the way."""
-        best, schedule = _Network(), _Schedule(seed, moves, self._depth_limit, temperature)
-        if not self._entry(
-            ctypes.byref(self._state), ctypes.byref(best), ctypes.byref(schedule), *self._extra
-        ):
-            raise MemoryError
+        best, schedule = _Network(), _Schedule(seed, moves, self._depth, self._arity, temperature)
+        if not self._method(byref(self._state), byref(best), byref(schedule)):
+            raise CiphersliceError("the network is too large or too deep for the search")
         return best.unpack()

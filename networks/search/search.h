@@ -22,13 +22,18 @@ typedef struct {
 typedef struct {
     uint64_t seed;
     int32_t moves, depth_limit;
+    int32_t arity; /* The most wires that one node of a linear layer can XOR. */
     float temperature;
 } schedule;
 
-/* Each walks `state` on, and leaves in `best` the best network on the way. False if out of memory. */
+/* Each walks `state` on, and leaves in `best` the best network on the way. False if it does not fit. */
 bool anneal_gates(network *state, network *best, const schedule *plan);
 bool anneal_luts(network *state, network *best, const schedule *plan);
-bool anneal_xors(network *state, network *best, const schedule *plan, int arity);
+bool anneal_xors(network *state, network *best, const schedule *plan);
+bool anneal_sums(network *state, network *best, const schedule *plan);
+
+/* Leaves in `best` the layer with the sums shared that are worth it, and every sum as shallow as can be. */
+bool share_xors(network *state, network *best, const schedule *plan);
 
 /* A function of up to 8 inputs: bit n is its value on input n. */
 typedef struct {
@@ -50,23 +55,21 @@ typedef struct {
     int32_t weight; /* Its share in a vote. */
 } leaf;
 
-/* The inputs of a LUT that is yet to be filled in; the fifth is for a pair under a multiplexer. */
+/* The inputs of a LUT that is yet to be filled in. */
 typedef struct {
-    bits256 inputs[5];
+    bits256 inputs[4];
 } shape;
 
 /* A chain of exactly `gates` gates for a leaf of up to 32 points: ops[i] joins wires[i] to the rest of
  * the chain, which ends in wires[gates]. Gives up after `effort` partial chains. */
-bool fit_gates(const pool *from, const leaf *wanted, int gates, int effort, int32_t *ops, int32_t *wires);
+bool fit_gates(const pool *from, const leaf *wanted, int gates, int effort, uint64_t seed, int32_t *ops,
+               int32_t *wires);
 
-/* Up to four wires that determine a leaf of up to 64 points. Returns how many, or 0. */
+/* Up to four wires that determine a leaf of up to 32 points. Returns how many, or 0. */
 int fit_lut(const pool *from, const leaf *wanted, int32_t wires[4]);
 
-/* A helper is a new wire that, with three of the pool, determines a leaf. Both return the index of its
- * shape, or -1, and give its table. The first finds any; the second, for four-input shapes, finds the
- * one that serves the greatest weight of leaves. */
-int find_helper(const pool *from, const leaf *wanted, const shape *shapes, int shape_count, uint64_t seed,
-                uint32_t *table);
+/* A helper is a new LUT that, with three wires of the pool, determines a leaf. This finds the one that serves
+ * the greatest weight of leaves, and returns the index of its shape, or -1. */
 int elect_helper(const pool *from, const leaf *leaves, int leaf_count, const shape *shapes, int shape_count,
                  uint64_t seed, uint32_t *table);
 
@@ -102,14 +105,14 @@ static inline void shuffle(uint64_t *state, int32_t *items, int count)
 static inline int max_int(int a, int b) { return a > b ? a : b; }
 static inline int min_int(int a, int b) { return a < b ? a : b; }
 
-/* The bits of `value` at the points of `care`, packed together. */
-static inline uint64_t gather(const bits256 *value, const bits256 *care)
+/* The bits of `value` at the points of `care`, of which there are at most 32, packed together. */
+static inline uint32_t gather(const bits256 *value, const bits256 *care)
 {
-    uint64_t packed = 0;
+    uint32_t packed = 0;
     int at = 0;
     for (int word = 0; word < 4; word++)
         for (uint64_t left = care->words[word]; left; left &= left - 1)
-            packed |= (value->words[word] >> __builtin_ctzll(left) & 1) << at++;
+            packed |= (uint32_t)(value->words[word] >> __builtin_ctzll(left) & 1) << at++;
     return packed;
 }
 

@@ -1,32 +1,31 @@
-"""A first network for a linear layer: each output its own balanced tree, which is the least depth."""
+"""A first network for a linear layer: each output summed on its own, and then what they hold alike shared."""
 
+from random import Random
+
+from ..check import slices
 from ..functions import Matrix
 from ..network import Network, Node, Op
+from . import native
 
 
 def xor_node(args: tuple[int, ...], basis: str) -> Node:
     if basis == "gates":
         return Node(Op.XOR, args)
-    return Node(Op.LUT, args, 0x6996 & (1 << (1 << len(args))) - 1)
+    return Node(Op.LUT, args, 0x6996 % (1 << (1 << len(args))))
 
 
-def arity(basis: str) -> int:
-    return 2 if basis == "gates" else 4
+def least_depth(matrix: Matrix, basis: str) -> int:
+    terms = max(row.bit_count() for row in slices(matrix.columns, matrix.outputs))
+    return next(depth for depth in range(1, terms + 2) if native.arity(basis) ** depth >= terms)
 
 
-def plan(matrix: Matrix, basis: str) -> Network:
-    wires: dict[Node, int] = {}
-
-    def tree(terms: list[int]) -> int:
-        while len(terms) > 1:
-            # The first node takes what would leave a later one part empty.
-            count = 2 + (len(terms) - 2) % (arity(basis) - 1)
-            wire = wires.setdefault(xor_node(tuple(terms[:count]), basis), matrix.inputs + len(wires))
-            terms = [*terms[count:], wire]
-        return terms[0]
-
-    rows = (
-        [i for i, column in enumerate(matrix.columns) if column >> bit & 1] for bit in range(matrix.outputs)
-    )
-    outputs = tuple(tree(row or [0, 0]) for row in rows)
-    return Network(matrix.inputs, tuple(wires), outputs)
+def plan(matrix: Matrix, basis: str, depth: int, random: Random) -> Network:
+    nodes, outputs = [], []
+    for row in slices(matrix.columns, matrix.outputs):
+        total, *terms = [bit for bit in range(matrix.inputs) if row >> bit & 1] or (0, 0)
+        for term in terms:
+            nodes.append(Node(Op.XOR, (total, term)))
+            total = matrix.inputs + len(nodes) - 1
+        outputs.append(total)
+    chains = Network(matrix.inputs, tuple(nodes), tuple(outputs))
+    return native.Walker("share_xors", chains, basis, depth).walk(0, 0, random.getrandbits(64))
