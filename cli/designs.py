@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..rtl.common.layers import LUT_BASES, SBOX_STYLES, Style
+from ..rtl import catalog
+from ..rtl.common.style import LUT_BASES, SBOX_STYLES, Style
+from ..synth.verilog import Design
 
 
 def add_style(parser: ArgumentParser) -> None:
@@ -14,12 +16,11 @@ def add_style(parser: ArgumentParser) -> None:
     parser.add_argument("--target", help=f"{' or '.join(LUT_BASES)}; the default is vendor-neutral")
 
 
-def style(args: Namespace) -> Style:
-    return Style.choose(args.sbox, args.target)
+def design(name: str, args: Namespace) -> Design:
+    return Design(name, catalog.choose_style(name, args.sbox, args.target))
 
 
 def style_flags(style: Style) -> str:
     """The options that ask for ``style`` again."""
-    return f" --sbox {style.sbox}" * (style != Style()) + f" --target {style.family}" * (
-        style.family is not None
-    )
+    sbox = f" --sbox {style.sbox}" if style != Style() else ""
+    return sbox + (f" --target {style.family}" if style.family else "")

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..synth import export
-from ..synth.verilog import Design
 from . import designs
 
 
@@ -15,5 +14,5 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 
 
 def run(args: Namespace) -> int:
-    print(export.write(Design(args.core, designs.style(args)), args.output))
+    print(export.write(designs.design(args.core, args), args.output))
     return 0

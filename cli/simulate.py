@@ -9,13 +9,12 @@ from tabulate import tabulate
 from ..rtl import catalog
 from ..sim import runner
 from ..support.parallel import in_parallel
-from ..synth.verilog import Design
 from . import designs
 
 
 def add_arguments(parser: ArgumentParser, command: str) -> None:
     parser.add_argument(
-        "cores", nargs="*", metavar="CORE", help="names, or all; by default one for each algorithm"
+        "cores", nargs="*", metavar="CORE", help="names, or all; by default one of each kind"
     )
     parser.add_argument("--seed", type=int, help="for the random cases; by default a new one")
     parser.add_argument("--only", metavar="SCENARIO", help="run just this scenario")
@@ -24,8 +23,7 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 
 
 def run(args: Namespace) -> int:
-    style = designs.style(args)
-    chosen = [Design(name, style) for name in catalog.select(args.cores, catalog.SAMPLE)]
+    chosen = [designs.design(name, args) for name in catalog.select(args.cores, catalog.SAMPLE)]
     seed = secrets.randbelow(1 << 31) if args.seed is None else args.seed
     print(f"Seed {seed}", flush=True)
     work = partial(runner.run, seed=seed, only=args.only, waves=args.waves)
@@ -36,7 +34,7 @@ def run(args: Namespace) -> int:
         for scenario, failure in report.failures.items():
             print(f"{design.name}, {scenario}: {failure}")
             only = f" --only {scenario}" * (scenario != "all")
-            print(f"  repeat: cipherslice sim {design.name}{designs.style_flags(style)} --seed {seed}{only}")
+            print(f"  repeat: cipherslice sim {design.name}{designs.style_flags(design.style)} --seed {seed}{only}")
         if args.waves:
             print(f"Trace: {runner.waves_file(design)}")
         rows.append(

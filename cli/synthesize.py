@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..bench import rows
 from ..rtl import catalog
-from ..rtl.common.layers import SBOX_STYLES, Style
+from ..rtl.common.style import SBOX_STYLES
 from ..support.errors import CiphersliceError, unknown_name
 from ..synth.verilog import Design
 
@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
     for option, target in (("speed", "ecp5"), ("liberty", "asic")):
         if getattr(args, option) and args.target != target:
             raise CiphersliceError(f"--{option} is for the {target} target only")
-    design = Design(args.core, Style.choose(args.sbox, None if args.target == "asic" else args.target))
+    design = Design(args.core, catalog.choose_style(args.core, args.sbox, None if args.target == "asic" else args.target))
     speed = (args.speed or 6) if args.target == "ecp5" else None
     row = rows.measure(design, args.target, speed, range(1, 1 + (args.seeds or 3)), args.liberty)
     rows.save(row, rows.RECORDED if args.record else rows.OWN)

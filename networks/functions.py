@@ -72,7 +72,8 @@ def _table(entries: bytes, *, inverse: bool = False) -> Table:
 def _matrix(size: int, function: Callable[[bytes], Sequence[int]]) -> Matrix:
     """A linear map of ``size`` bytes; byte 0 is bits 0 to 7."""
     units = ((1 << bit).to_bytes(size, "little") for bit in range(8 * size))
-    return Matrix(tuple(int.from_bytes(bytes(function(unit)), "little") for unit in units), 8 * size)
+    columns = tuple(int.from_bytes(bytes(function(unit)), "little") for unit in units)
+    return Matrix(columns, 8 * len(function(bytes(size))))
 
 
 def _dot(data: Sequence[int], coefficients: Sequence[int], field: int) -> int:
@@ -107,6 +108,8 @@ _NAMED: dict[str, Callable[[], Function]] = {
     "kuznyechik-l": partial(_matrix, 16, _kuznyechik_l),
     # The feedback is a palindrome, so the inverse is L on the reversed block.
     "kuznyechik-inv-l": partial(_matrix, 16, lambda block: _kuznyechik_l(block[::-1])[::-1]),
+    # Its first four steps, which leave the four bytes that later steps shift to the front.
+    "kuznyechik-inv-r4": partial(_matrix, 16, lambda block: _kuznyechik_l(block[::-1])[::-1][:4]),
     "streebog-l": _streebog_l,
 }
 NAMES = tuple(_NAMED)

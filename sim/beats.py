@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from ..rtl.common.core import WORD, Core
+from ..rtl.common.core import Core
 from ..support.errors import CiphersliceError
 from ..sw_model.job import Job
 
@@ -25,8 +25,8 @@ def options(core: Core, job: Job) -> dict[str, int]:
     return {}
 
 
-def words(port: str, data: bytes, bits: int = WORD, **fields: int) -> list[Beat]:
-    size = bits // 8
+def words(core: Core, port: str, data: bytes, **fields: int) -> list[Beat]:
+    size = core.payloads[port]["data"] // 8 if data else 1
     values = (int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size))
     return [Beat(port, {"data": value, **fields}) for value in values]
 
@@ -36,14 +36,17 @@ def message(core: Core, job: Job, data: bytes, rng: Random, *, empty_end: bool =
 
     A message of whole words ends with a full beat or, with ``empty_end``, with an empty one after it.
     """
-    chosen = options(core, job)
+    chosen, size = options(core, job), core.payloads["i"]["data"] // 8
     if core.kind == "block":
-        return words("i", data, core.block_bits, **chosen)
-    size = WORD // 8
+        beats = words(core, "i", data + rng.randbytes(-len(data) % size), **chosen)
+        for number, beat in enumerate(beats):
+            if number * size % (core.block_bits // 8):
+                beat.fields.update({name: rng.getrandbits(1) for name in chosen})
+        return beats
     tail = len(data) % size or (size if data and not empty_end else 0)
-    beats = words("i", data + rng.randbytes(size - tail), last=0)
+    beats = words(core, "i", data + rng.randbytes(size - tail), last=0)
     for beat in beats:
         beat.fields.update({name: rng.getrandbits(1) for name in chosen}, keep=rng.getrandbits(size))
     beats[0].fields.update(chosen)
     beats[-1].fields.update(last=1, keep=((1 << tail) - 1 | rng.getrandbits(size) << tail + 1) % (1 << size))
-    return [*words("iv", job.iv), *beats]
+    return [*words(core, "iv", job.iv), *beats]

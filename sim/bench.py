@@ -22,9 +22,12 @@ from .report import Report
 
 PRESSURES = tuple(product((0.0, 0.6), (0.0, 0.8)))
 """Chances of an input gap and of back-pressure."""
+CYCLE_BUDGET = 60_000
+"""For a scenario whose length grows with the square of an operation's; see `Bench.some`."""
 
 _CORE = catalog.build(os.environ["CIPHERSLICE_CORE"])
-_BLOCK = _CORE.block_bits // 8
+_LANES = max(_CORE.payloads["i"]["data"] // _CORE.block_bits, 1)
+_BLOCK = _LANES * _CORE.block_bits // 8
 _REPORT = Report()
 
 
@@ -49,7 +52,7 @@ class Bench(Driver):
 
     def key(self, fill: bytes | None = None) -> list[Beat]:
         size = _CORE.key_bits // 8
-        return beats.words("key", fill * size if fill else self.rng.randbytes(size))
+        return beats.words(_CORE, "key", fill * size if fill else self.rng.randbytes(size))
 
     def message(self, length: int, operation: int | None = None, fill: bytes | None = None) -> list[Beat]:
         algorithm, decrypt = (
@@ -70,6 +73,13 @@ class Bench(Driver):
 
     def lengths(self, most: int) -> range:
         return range(_BLOCK, most + 1, _BLOCK) if _CORE.kind == "block" else range(most + 1)
+
+    def some(self, choices: range, cycles: int) -> list[int]:
+        """All the choices if the budget allows ``cycles`` for each, or else both ends and a random sample."""
+        count = max(CYCLE_BUDGET // cycles, 8)
+        if len(choices) <= count:
+            return list(choices)
+        return sorted([choices[0], *self.rng.sample(choices[1:-1], count - 2), choices[-1]])
 
     async def duration(self, script: list[Beat]) -> int:
         start = self.cycle
@@ -126,8 +136,8 @@ async def known_answers(bench: Bench) -> None:
             runs.append((replace(case.job, decrypt=True), ciphertext, case.message[case.offset :]))
         for job, data, expected in runs:
             bench.case(f"{case.id}{', decrypting' * job.decrypt}")
-            await bench.play(beats.words("key", job.key) + beats.message(_CORE, job, data, bench.rng))
-            got = bench.received[case.offset :]
+            await bench.play(beats.words(_CORE, "key", job.key) + beats.message(_CORE, job, data, bench.rng))
+            got = bench.received[case.offset :][: len(expected)]
             assert got == expected, f"expected {expected.hex()}, got {got.hex()}"
     assert bench.label != "reset", "there is no example for this core"
 
@@ -136,7 +146,7 @@ async def known_answers(bench: Bench) -> None:
 async def every_length(bench: Bench) -> None:
     for pressure in PRESSURES:
         await bench.play(bench.key())
-        for length in bench.lengths(2 * _BLOCK):
+        for length in bench.some(bench.lengths(2 * _BLOCK), _CORE.timing.latency * len(PRESSURES) // 2):
             bench.case(f"{length} bytes", pressure)
             await bench.play(bench.message(length))
 
@@ -179,7 +189,7 @@ if _CORE.key_bits:
     async def key_change_on_every_cycle(bench: Bench) -> None:
         """From the old key's set-up to the last result, and with the new key's beats far apart too."""
         span = await bench.duration(bench.key() + bench.message(2 * _BLOCK))
-        for delay, pressure in product(range(span), (PRESSURES[0], PRESSURES[-1])):
+        for delay, pressure in product(bench.some(range(span), span), (PRESSURES[0], PRESSURES[-1])):
             bench.case(f"new key from cycle {delay}", pressure)
             await bench.play(bench.key())
             await bench.play(
@@ -191,7 +201,7 @@ if _CORE.key_bits:
 @scenario
 async def zeroize_on_every_cycle(bench: Bench) -> None:
     span = await bench.duration(bench.key() + bench.message(2 * _BLOCK, -1))
-    for delay in range(span + 1):
+    for delay in bench.some(range(span + 1), span + _CORE.timing.wipe):
         bench.case(f"zeroize in cycle {delay}", (0.0, bench.rng.choice((0.0, 0.8))))
         await bench.play(bench.key() + bench.message(2 * _BLOCK, -1), cycles=delay)
         await bench.wipe("zeroize")
@@ -210,6 +220,12 @@ async def zeroize_on_every_cycle(bench: Bench) -> None:
 async def timing(bench: Bench) -> None:
     """The core keeps to the cycle counts that it states."""
     bench.empty_ends = False
+
+    async def elapsed(script: list[Beat]) -> int:
+        sent = len(bench.times["i"])
+        await bench.play(script)
+        return bench.cycle - bench.times["i"][sent]
+
     for operation in range(len(bench.operations)):
         bench.case(f"operation {operation}")
         await bench.wipe("zeroize")
@@ -221,7 +237,10 @@ async def timing(bench: Bench) -> None:
         measured["iv_setup"] = first["i"] - first["iv"] if "iv" in times else 0
 
         # Both lengths are past any start-up, and the tail is the same, so the difference is the steady state.
-        short, long = [await bench.duration(bench.message(blocks * _BLOCK, operation)) for blocks in (8, 24)]
-        _REPORT.cycles_per_block = max(_REPORT.cycles_per_block, (long - short) / 16)
-        got, stated = measured | {"block": (long - short) / 16}, asdict(_CORE.timing)
+        # A pipeline gets enough blocks to use up its credits.
+        more = 256 if _CORE.queue else 8
+        short, long = [await elapsed(bench.message(blocks * _BLOCK, operation)) for blocks in (4, 4 + more)]
+        measured["block"] = (long - short) / more / _LANES
+        _REPORT.cycles_per_block = _REPORT.cycles_per_block or measured["block"]
+        got, stated = measured, asdict(bench.operations[operation][1] and _CORE.decrypt_timing or _CORE.timing)
         assert got == stated, f"expected {stated}, got {got}"

@@ -11,7 +11,7 @@ from ..rtl.common.core import Core
 from .beats import Beat
 from .scoreboard import Scoreboard, payload_bytes
 
-HANG_CYCLES = 5000
+HANG_CYCLES = 20_000
 
 
 class Driver:

@@ -2,12 +2,10 @@
 
 from collections import deque
 
-from ..rtl.common.core import WORD, Core
+from ..rtl.common.core import Core
 from ..sw_model import algorithms
 from ..sw_model.binding import BlockCipher, Hash, StreamCipher
 from .beats import Beat, words
-
-_WORD_BYTES = WORD // 8
 
 
 def payload_bytes(fields: dict[str, int], bits: int) -> bytes:
@@ -25,7 +23,8 @@ class Scoreboard:
         self.owed: deque[dict[str, int]] = deque()
         self._core = core
         self._algorithms = [algorithms.find(name) for name in core.algorithms]
-        self._key = self._iv = b""
+        self._key = self._iv = self._part = b""
+        self._decrypt = 0
         self._block: BlockCipher | None = None
         self._stream: StreamCipher | None = None
         self._hash: Hash | None = None
@@ -33,7 +32,7 @@ class Scoreboard:
     def entered(self, beat: Beat) -> None:
         data = payload_bytes(beat.fields, self._core.payloads[beat.port]["data"])
         if beat.port == "key":
-            assert not (self._iv or self._stream), "a key was taken in the middle of a message"
+            assert not (self._iv or self._stream or self._part), "a key was taken in the middle of a message"
             self._key = (b"" if self._keyed else self._key) + data
             self._block = None
             return
@@ -59,8 +58,13 @@ class Scoreboard:
 
     def _take_block(self, data: bytes, fields: dict[str, int]) -> None:
         self._block = self._block or BlockCipher(self._algorithms[0], self._key)
-        result = self._block.decrypt(data) if fields.get("decrypt") else self._block.encrypt(data)
-        self.owed.append({"data": int.from_bytes(result, "little")})
+        if not self._part:
+            self._decrypt = fields.get("decrypt")
+        self._part += data
+        if 8 * len(self._part) >= self._core.block_bits:
+            result = (self._block.decrypt if self._decrypt else self._block.encrypt)(self._part)
+            self.owed += (beat.fields for beat in words(self._core, "o", result))
+            self._part = b""
 
     def _take_word(self, data: bytes, fields: dict[str, int]) -> None:
         assert self._stream is not None, "data was taken without a new IV"
@@ -73,8 +77,7 @@ class Scoreboard:
         self._hash = self._hash or Hash(self._algorithms[fields.get("variant", 0)])
         self._hash.update(data)
         if fields["last"]:
-            self.owed += (
-                beat.fields for beat in words("o", self._hash.digest(), keep=(1 << _WORD_BYTES) - 1, last=0)
-            )
+            keep = (1 << self._core.payloads["o"]["keep"]) - 1
+            self.owed += (beat.fields for beat in words(self._core, "o", self._hash.digest(), keep=keep, last=0))
             self.owed[-1]["last"] = 1
             self._hash = None

@@ -1,9 +1,10 @@
-"""Networks and tables as combinational circuits."""
+"""Networks and tables as circuits."""
 
 from collections.abc import Sequence
 
 from amaranth import Cat, Const, Instance, Module, Signal, Value
 from amaranth.lib import wiring
+from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from ...networks.network import Network, Node, Op
@@ -31,6 +32,24 @@ class Lookup(Mapping):
         for bit in range(len(self.o)):
             column = sum((entry >> bit & 1) << row for row, entry in enumerate(self._entries))
             m.d.comb += self.o[bit].eq(Const(column, 1 << len(self.i)).bit_select(self.i, 1))
+        return m
+
+
+class Rom(Mapping):
+    """A table in block RAM; ``o`` follows ``i`` by a cycle, or holds while ``enable`` is low."""
+
+    def __init__(self, entries: Sequence[int], width: int) -> None:
+        super().__init__((len(entries) - 1).bit_length(), width)
+        self._entries = entries
+        self.enable = Signal(init=1)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.table = table = Memory(
+            shape=len(self.o), depth=1 << len(self.i), init=self._entries, attrs={"rom_style": "block"}
+        )
+        port = table.read_port()
+        m.d.comb += [port.addr.eq(self.i), port.en.eq(self.enable), self.o.eq(port.data)]
         return m
 
 
@@ -90,3 +109,10 @@ class PlacedLuts(Mapping):
             wires.append(out)
         m.d.comb += self.o.eq(Cat(wires[wire] for wire in self._network.outputs))
         return m
+
+
+def connect(m: Module, name: str, circuit: Mapping, value: Value) -> Signal:
+    """Add a circuit to ``m``, and return its result for ``value``."""
+    m.submodules[name] = circuit
+    m.d.comb += circuit.i.eq(value)
+    return circuit.o

@@ -1,10 +1,12 @@
 """A block cipher as data: its rounds, and three short programs for a machine with one accumulator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from .layers import Round
+from .core import Core
+from .layers import Round, Stages, function_names
+from .style import Style
 
 
 class Op(Enum):
@@ -41,6 +43,9 @@ class Cipher:
     key_bits: int
     forward: Round
     inverse: Round
+    narrow: tuple[Round, Round] | None = None
+    """Both rounds again, if a compact core should build them from other layers."""
+    stages: Stages
     constants: Sequence[int]
     turn_bytes: int = 0
     schedule: Sequence[Step]
@@ -50,3 +55,15 @@ class Cipher:
     @property
     def slots(self) -> int:
         return 1 + max(step.store or 0 for step in self.schedule)
+
+
+class BlockCore(Core):
+    """A profile of a block cipher. Each block's direction is in ``decrypt``, unless it only encrypts."""
+
+    kind = "block"
+
+    def _describe(self, cipher: Cipher, style: Style | None, pick: str, *rounds: Round) -> None:
+        self._cipher, self.style = cipher, replace(style or Style(), pick=pick)
+        self.algorithms = (cipher.name,)
+        self.functions = function_names(*rounds)
+        self.block_bits, self.key_bits = cipher.block_bits, cipher.key_bits

@@ -7,13 +7,17 @@ from amaranth import Cat, Elaboratable, Module, ResetInserter, ResetSignal, Sign
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from .layers import Style
+from .style import Style
 
 WORD = 64
 """Bits in a beat of a key, an IV or a message."""
+NARROW = 32
+"""Bits in every beat of a compact core."""
 
-MESSAGE = {"data": WORD, "keep": WORD // 8, "last": 1}
-"""A message's beat. ``keep`` matters on the last beat only: bytes count up to its first clear bit."""
+
+def message(bits: int) -> dict[str, int]:
+    """A message's beat. ``keep`` matters on the last beat only: bytes count up to its first clear bit."""
+    return {"data": bits, "keep": bits // 8, "last": 1}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +32,20 @@ class Timing:
     """From an IV's first beat until the core is ready for data."""
     latency: int
     """From the first beat of a message of one block until the first beat of its result."""
-    block: int
+    block: float
     """Between the blocks of a long message."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A signal or a part of a memory that holds the C model's state from each of the byte ``offsets``, XORed."""
+
+    name: str
+    offsets: tuple[int, ...]
+    rows: range | None = None
+    """Of a memory."""
+    turn: str | None = None
+    """If those rows are a ring, the register that says by how many 64-bit words it has turned."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +53,16 @@ class StateMap:
     """Where the C model's state lives in a core whose messages are unbounded. Proofs verify it."""
 
     strobe: str
-    """The signal that is high when the registers hold the state on which the model takes a step."""
-    registers: tuple[tuple[str, str | None], ...]
-    """In the order of the C structure: a register, and the linear map, if any, that it holds a field under."""
+    """The signal that is high when the places hold the state on which the model takes a step."""
+    places: tuple[Place, ...]
+
+
+@dataclass(frozen=True)
+class Queue:
+    """The shape of a pipelined core's `Ledger`, at which its proof is cut in two."""
+
+    depth: int
+    links: int
 
 
 class Core(wiring.Component):
@@ -57,7 +80,12 @@ class Core(wiring.Component):
     block_bits: int
     key_bits: int = 0
     timing: Timing
+    decrypt_timing: Timing | None = None
+    """Where it differs."""
     state_map: ClassVar[StateMap | None] = None
+    queue: Queue | None = None
+
+    _MustUse__silence = True  # Callers often want only a core's description, which Amaranth would warn about.
 
     key: Any
     iv: Any
@@ -78,7 +106,7 @@ class Core(wiring.Component):
         return ResetSignal() | self.zeroize
 
     def build(self, m: Module) -> None:
-        """Add the core's logic; ``zeroize`` then resets every register."""
+        """Add the core's logic; ``zeroize`` then resets every register that has a reset."""
         raise NotImplementedError
 
     def elaborate(self, platform: object) -> Elaboratable:

@@ -4,33 +4,25 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib.memory import Memory
 
-from . import layers
-from .cipher import Cipher, Op, Step
-from .core import WORD, Core, Timing, offer, transfers
-from .keys import KeyRegister
-from .layers import RoundRegister, Style
+from . import keys, layers
+from .cipher import BlockCore, Cipher, Op, Step
+from .core import WORD, Timing, offer, transfers
 from .microcode import Microcode, Word
+from .style import Style
 
 
-class IterativeCipher(Core):
+class IterativeCipher(BlockCore):
     """One round a cycle and one block at a time; the key schedule runs on the same datapath.
 
-    ``i`` carries ``data`` and, unless the core only encrypts, each block's direction in ``decrypt``.
     A block that enters with a key's first beat is the last under the old key.
     No output depends combinationally on an input.
     """
 
-    kind = "block"
-
     def __init__(self, cipher: Cipher, *, encrypt_only: bool = False, style: Style | None = None) -> None:
-        self._cipher, self.style = cipher, style or Style()
+        self._describe(cipher, style, "shallowest", cipher.forward, () if encrypt_only else cipher.inverse)
         self._programs = {"encrypt": cipher.encrypt} | ({} if encrypt_only else {"decrypt": cipher.decrypt})
         self._ops = {step.op for program in (cipher.schedule, *self._programs.values()) for step in program}
-        self.algorithms = (cipher.name,)
-        self.functions = layers.function_names(cipher.forward, () if encrypt_only else cipher.inverse)
-        self.block_bits, self.key_bits = cipher.block_bits, cipher.key_bits
         steps = len(cipher.encrypt)
         self.timing = Timing(
             wipe=cipher.slots + 2, key_setup=len(cipher.schedule) + 1, latency=steps + 1, block=steps
@@ -39,24 +31,12 @@ class IterativeCipher(Core):
         super().__init__(key={"data": WORD}, i=block | ({} if encrypt_only else {"decrypt": 1}), o=block)
 
     def _fetch(self, step: Step) -> Word:
-        """The fields that read a step's operand. The slot after the cipher's own stays zero."""
-        return {
-            "slot": self._cipher.slots if step.slot is None else step.slot,
-            "turned": step.turned,
-            "constant": step.constant,
-            "complement": step.op == Op.SUBTRACT,
-        }
+        return {**keys.fetch(self._cipher, step), "complement": step.op == Op.SUBTRACT}
 
     def _words(self, steps: Sequence[Step], **ending: int) -> list[Word]:
         """Operands are read a cycle ahead, so each word holds its step and the next one's fetch."""
         words: list[Word] = [
-            {
-                step.op.name: 1,
-                "write": step.store is not None,
-                "store": step.store or 0,
-                "rotate_key": step.rotate_key,
-                **self._fetch(following),
-            }
+            {step.op.name: 1, **keys.store(step), **self._fetch(following)}
             for step, following in zip(steps, [*steps[1:], steps[-1]], strict=True)
         ]
         return [*words[:-1], {**words[-1], **ending}]
@@ -73,7 +53,7 @@ class IterativeCipher(Core):
             },
         )
         word = code.word
-        key = KeyRegister(m, self.key, cipher.key_bits, rotate=word.rotate_key)
+        key = keys.KeyRegister(m, self.key, cipher.key_bits, rotate=word.rotate_key, clear=self.wiping)
         decrypt = self.i.payload.decrypt if "decrypt" in self._programs else Const(0)
 
         # The last step writes the output register, so the next block can enter in the same cycle.
@@ -84,69 +64,58 @@ class IterativeCipher(Core):
         m.d.comb += [self.key.ready.eq(free), self.i.ready.eq(free & key.complete)]
 
         with m.If(starts):
-            m.d.sync += code.jump("encrypt")
+            code.jump("encrypt")
             if "decrypt" in self._programs:
                 with m.If(decrypt):
-                    m.d.sync += code.jump("decrypt")
+                    code.jump("decrypt")
         with m.Elif(key.last_beat):
-            m.d.sync += code.jump("schedule")
+            code.jump("schedule")
         with m.Elif(~word.ends):
-            m.d.sync += code.step()
+            code.step()
         with m.Elif(working | emits):
-            m.d.sync += code.jump("idle")
+            code.jump("idle")
 
-        state = RoundRegister(cipher.block_bits, "state", self.style)
-        operand = Signal(cipher.block_bits)
+        state = Signal(cipher.block_bits, reset_less=True)
+        upcoming, operand = Signal.like(state), Signal(cipher.block_bits)
         first = [self._fetch(steps[0]) for steps in self._programs.values()]
         fetch = {
             name: Mux(word.ends, Mux(decrypt, first[-1][name], first[0][name]), word[name])
             for name in first[0]
         }
-        fetched = self._key_store(m, word, state.value, fetch)
+        fetched = self._operand(m, word, state, fetch)
         with m.If(~word.ends | starts):
             m.d.sync += operand.eq(fetched)
 
-        result = self._arithmetic(m, word, state, operand)
+        # Block RAM reads take a cycle, so in that style the rounds start from what the state is about to be.
+        result = self._arithmetic(m, word, state, upcoming if self.style.sbox == "bram" else state, operand)
         entering = Mux(word.TAKE_KEY, key.value[: cipher.block_bits], self.i.payload.data)
-        state.drive(
-            m,
-            Mux(word.TAKE_KEY | ~working, entering, result["any"]),
-            enable=working | starts,
-            clear=self.wiping | word.CLEAR,
-        )
+        value = Mux(word.TAKE_KEY | ~working, entering, result["any"])
+        m.d.comb += upcoming.eq(Mux(self.wiping | word.CLEAR, 0, Mux(working | starts, value, state)))
+        m.d.sync += state.eq(upcoming)
         offer(m, self.o, emits, data=result["last"])
 
-    def _key_store(self, m: Module, word: Any, state: Signal, fetch: dict[str, Value]) -> Value:
+    def _operand(self, m: Module, word: Any, state: Signal, fetch: dict[str, Value]) -> Value:
         """Add the round keys' memory, and return the operand that ``fetch`` describes."""
         cipher = self._cipher
-        width, size = cipher.block_bits, cipher.block_bits // 8
-        m.submodules.round_keys = memory = Memory(shape=width, depth=cipher.slots + 1, init=[])
-        write, read = memory.write_port(), memory.read_port(domain="comb")
-        m.d.comb += [
-            write.en.eq(word.write),
-            write.addr.eq(word.store),
-            write.data.eq(state),
-            read.addr.eq(fetch["slot"]),
-        ]
-        turned = layers.permute_bytes(read.data, lambda byte: (byte + cipher.turn_bytes) % size)
-        constant = layers.combine(fetch["constant"], cipher.constants, width)
+        memory = keys.RoundKeys(m, "round_keys", cipher, write=word.write, slot=word.store, data=state)
+        m.d.comb += memory.slot.eq(fetch["slot"])
+        constant = layers.combine(fetch["constant"], cipher.constants, cipher.block_bits)
         if Op.SUBTRACT in self._ops:
-            constant ^= fetch["complement"][0].replicate(width)
-        return Mux(fetch["turned"], turned, read.data) ^ constant
+            constant ^= fetch["complement"][0].replicate(cipher.block_bits)
+        return Mux(fetch["turned"], keys.turn(cipher, memory.value), memory.value) ^ constant
 
-    def _arithmetic(self, m: Module, word: Any, state: RoundRegister, operand: Signal) -> dict[str, Value]:
+    def _arithmetic(self, m: Module, word: Any, x: Value, source: Value, operand: Value) -> dict[str, Value]:
         """The result of the current step, and of a last step, which has fewer operations to choose from."""
-        cipher, x = self._cipher, state.value
-        mixed = {Op.XOR: x, Op.FORWARD: layers.apply(m, "forward", cipher.forward, state.source, self.style)}
+        cipher = self._cipher
+        mixed = {Op.XOR: x, Op.FORWARD: layers.apply(m, "forward", cipher.forward, source, self.style)}
         if Op.INVERSE in self._ops:
-            mixed[Op.INVERSE] = layers.apply(m, "inverse", cipher.inverse, state.source, self.style)
+            mixed[Op.INVERSE] = layers.apply(m, "inverse", cipher.inverse, source, self.style)
         # The operand of a subtraction is already complemented, so a carry in completes it.
         borrow = word.SUBTRACT if Op.SUBTRACT in self._ops else Const(0)
-        words = range(cipher.block_bits // WORD)
-        sums = (
-            Cat(borrow, x.word_select(n, WORD)) + Cat(borrow, operand.word_select(n, WORD)) for n in words
+        total = Cat(
+            layers.add(x.word_select(n, WORD), operand.word_select(n, WORD), borrow)[0]
+            for n in range(cipher.block_bits // WORD)
         )
-        total = Cat(word_sum[1 : WORD + 1] for word_sum in sums)
 
         def select(ops: Collection[Op]) -> Value:
             choices = [(op, value) for op, value in mixed.items() if op in ops]

@@ -1,112 +1,79 @@
-"""The layers that rounds are made of, and the styles in which they become circuits."""
+"""The layers that rounds are made of, as circuits: whole, or with registers inside."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from operator import xor
+from itertools import accumulate, pairwise
+from operator import or_, xor
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib.memory import Memory
 
-from ...networks import functions, store
-from ...support.errors import CiphersliceError, unknown_name
-from .cells import Lookup, Mapping, PlacedLuts, SlicedGates
+from ...networks import functions
+from ...networks.functions import Table
+from ...networks.network import Network
+from . import staging
+from .cells import Lookup, Mapping, PlacedLuts, Rom, SlicedGates, connect
+from .style import Style
 
-SBOX_STYLES = ("gates", "luts", "table", "bram")
-LUT_BASES = {"ecp5": "ecp5", "ice40": "lut4"}
-
-
-@dataclass(frozen=True)
-class Style:
-    """How S-boxes are built, and for which FPGA family, if for one."""
-
-    sbox: str = "gates"
-    family: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.sbox not in SBOX_STYLES:
-            raise unknown_name("S-box style", self.sbox, SBOX_STYLES)
-        if self.family not in (None, *LUT_BASES):
-            raise unknown_name("FPGA family", str(self.family), LUT_BASES)
-        if self.sbox == "luts" and self.family is None:
-            raise CiphersliceError(f"the luts style needs an FPGA target: {' or '.join(LUT_BASES)}")
-
-    @staticmethod
-    def choose(sbox: str | None, family: str | None) -> "Style":
-        """Without ``sbox``, the style that measures best on the family."""
-        style = Style(sbox or ("luts" if family else "gates"), family)
-        return style if style.vendor_cells else Style(style.sbox)
-
-    @property
-    def vendor_cells(self) -> bool:
-        return self.family is not None and self.sbox in ("luts", "bram")
-
-    def network(self, name: str) -> tuple[str, str, str]:
-        """The stored network for a function: its name, basis and pick."""
-        if self.family is not None and self.vendor_cells:
-            # A round is one cycle, so depth is speed.
-            return name, LUT_BASES[self.family], "shallowest"
-        return name, "gates", "smallest"
-
-
-class Rom(Mapping):
-    """A table in block RAM; ``o`` follows ``i`` by a cycle."""
-
-    def __init__(self, entries: Sequence[int], width: int) -> None:
-        self._entries = entries
-        super().__init__((len(entries) - 1).bit_length(), width)
-
-    def elaborate(self, platform: object) -> Module:
-        m = Module()
-        m.submodules.table = table = Memory(
-            shape=len(self.o), depth=len(self._entries), init=self._entries, attrs={"rom_style": "block"}
-        )
-        port = table.read_port()
-        m.d.comb += [port.addr.eq(self.i), self.o.eq(port.data)]
-        return m
+Names = tuple[str, ...]
+"""Functions side by side, repeated across a block: byte n of an S-box layer takes ``names[n % len]``."""
+Permutation = Callable[[int], int]
+"""From a byte's place to the place that it comes from."""
+Round = Sequence[Names | Permutation]
 
 
 class Layer(Mapping):
-    """Named functions side by side, repeated across a block: byte n of an S-box layer takes ``names[n % len]``."""
+    """Tables or networks side by side, repeated across ``width`` input bits."""
 
-    def __init__(self, names: Sequence[str], width: int, style: Style) -> None:
-        self._names, self._style = names, style
-        super().__init__(width, width)
+    def __init__(self, parts: Sequence[Network | Table], width: int, style: Style) -> None:
+        self._parts, self._style = parts, style
+        self._copies = width // sum(part.inputs for part in parts)
+        self._outputs = [part.outputs if isinstance(part, Table) else len(part.outputs) for part in parts]
+        super().__init__(width, self._copies * sum(self._outputs))
+        self.enable = Signal(init=1)
+        """For tables in block RAM."""
 
-    def _circuits(self, name: str, copies: int) -> list[Mapping]:
-        style, function = self._style, functions.named(name)
-        if isinstance(function, functions.Table) and style.sbox in ("table", "bram"):
-            kind = Lookup if style.sbox == "table" else Rom
-            return [kind(function.entries, function.outputs) for _ in range(copies)]
-        network = store.load(*style.network(name))
+    def _circuits(self, part: Network | Table) -> list[Mapping]:
+        style, copies = self._style, range(self._copies)
+        if isinstance(part, Table):
+            return [(Rom if style.sbox == "bram" else Lookup)(part.entries, part.outputs) for _ in copies]
         if style.family is not None and style.vendor_cells:
-            return [PlacedLuts(network, style.family) for _ in range(copies)]
-        return [SlicedGates(network, copies)]
+            return [PlacedLuts(part, style.family) for _ in copies]
+        return [SlicedGates(part, self._copies)]
+
+    def _share(self, port: Signal, widths: Sequence[int]) -> list[Value]:
+        """Each part's bits of a port."""
+        starts = range(0, len(port), sum(widths))
+        bounds = pairwise(accumulate(widths, initial=0))
+        return [Cat(port[start + low : start + high] for start in starts) for low, high in bounds]
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        size = functions.named(self._names[0]).inputs
-        for first, name in enumerate(self._names):
-            places = range(first, len(self.i) // size, len(self._names))
-            circuits = self._circuits(name, len(places))
-            for number, circuit in enumerate(circuits):
-                m.submodules[f"{name.replace('-', '_')}_{number}"] = circuit
+        inputs = self._share(self.i, [part.inputs for part in self._parts])
+        outputs = self._share(self.o, self._outputs)
+        for number, part in enumerate(self._parts):
+            circuits = self._circuits(part)
+            for copy, circuit in enumerate(circuits):
+                m.submodules[f"part{number}_{copy}"] = circuit
+                if isinstance(circuit, Rom):
+                    m.d.comb += circuit.enable.eq(self.enable)
             m.d.comb += [
-                Cat(circuit.i for circuit in circuits).eq(Cat(self.i.word_select(n, size) for n in places)),
-                Cat(self.o.word_select(n, size) for n in places).eq(Cat(circuit.o for circuit in circuits)),
+                Cat(circuit.i for circuit in circuits).eq(inputs[number]),
+                outputs[number].eq(Cat(circuit.o for circuit in circuits)),
             ]
         return m
 
 
-Round = Sequence[tuple[str, ...] | Callable[[int], int]]
-"""Layers in order. Each is function names, or a map from a byte's place to the place that it comes from."""
+def is_substitution(layer: Names | Permutation) -> bool:
+    return isinstance(layer, tuple) and isinstance(functions.named(layer[0]), Table)
 
 
-def function_names(*rounds: Round) -> tuple[str, ...]:
-    return tuple(name for layers in rounds for layer in layers if isinstance(layer, tuple) for name in layer)
+def function_names(*rounds: Round) -> Names:
+    names = (name for layers in rounds for layer in layers if isinstance(layer, tuple) for name in layer)
+    return tuple(dict.fromkeys(names))
 
 
-def permute_bytes(value: Value, source: Callable[[int], int]) -> Value:
+def permute_bytes(value: Value, source: Permutation) -> Value:
     return Cat(value.word_select(source(byte), 8) for byte in range(len(value) // 8))
 
 
@@ -114,31 +81,114 @@ def apply(m: Module, name: str, layers: Round, value: Value, style: Style) -> Va
     """Add the circuits of ``layers`` to ``m``, and return their result for ``value``."""
     for number, layer in enumerate(layers):
         if isinstance(layer, tuple):
-            m.submodules[f"{name}_{number}"] = circuit = Layer(layer, len(value), style)
-            m.d.comb += circuit.i.eq(value)
-            value = circuit.o
+            circuit = Layer([style.circuit(function) for function in layer], len(value), style)
+            value = connect(m, f"{name}_{number}", circuit, value)
         else:
             value = permute_bytes(value, layer)
     return value
 
 
-class RoundRegister:
-    """A register that feeds S-boxes. Pass ``source`` to `apply`, and the result belongs to ``value``.
+def delay(m: Module, name: str, value: Value, cycles: int = 1) -> Value:
+    """``value`` through registers that run free. They have no reset, so a core wipes them by flushing."""
+    for _ in range(cycles):
+        register = Signal(len(value), name=name, reset_less=True)
+        m.d.sync += register.eq(value)
+        value = register
+    return value
 
-    Block RAM reads take a cycle, so in that style ``source`` is what the register is about to hold.
+
+@dataclass(frozen=True)
+class Stages:
+    """The cycles that a pipeline gives to each S-box layer and to each linear one, in any style."""
+
+    substitution: int
+    linear: int
+
+
+def pipeline(m: Module, name: str, layers: Round, value: Value, style: Style, stages: Stages) -> Value:
+    """As `apply`, with a register after every stage."""
+    for number, layer in enumerate(layers):
+        if not isinstance(layer, tuple):
+            value = permute_bytes(value, layer)
+            continue
+        count = stages.substitution if is_substitution(layer) else stages.linear
+        if isinstance(style.circuit(layer[0]), Table):
+            value = apply(m, f"{name}_{number}", [layer], value, style)
+            value = delay(m, f"{name}_{number}_q", value, count - (style.sbox == "bram"))
+            continue
+        pieces = (staging.split_evenly(style.network(function), count) for function in layer)
+        for stage, parts in enumerate(zip(*pieces, strict=True)):
+            label = f"{name}_{number}_{stage}"
+            value = delay(m, f"{label}_q", connect(m, label, Layer(parts, len(value), style), value))
+    return value
+
+
+def look_up(m: Module, choices: Sequence[Names], select: Value, value: Value, style: Style) -> Value:
+    """One of one or two S-box layers, into a register. In block RAM, ``select`` is an address bit."""
+    if style.sbox == "bram":
+        tables = [[functions.named(name) for name in names] for names in zip(*choices, strict=True)]
+        return _block_ram(m, tables, select[: len(choices) - 1], value, Const(1))
+    results = [apply(m, f"substitute{n}", [layer], value, style) for n, layer in enumerate(choices)]
+    return delay(m, "substituted", choose(select, results))
+
+
+def _block_ram(
+    m: Module, tables: Sequence[Sequence[Callable[[int], int]]], select: Value, value: Value, enable: Value
+) -> Value:
+    parts = [Table(tuple(table(byte) for table in stack for byte in range(256))) for stack in tables]
+    addresses = Cat(Cat(value.word_select(byte, 8), select) for byte in range(len(value) // 8))
+    layer = Layer(parts, len(addresses), Style("bram"))
+    m.d.comb += layer.enable.eq(enable)
+    return connect(m, "substitute", layer, addresses)
+
+
+def straddle(
+    m: Module, layers: Round, value: Value, style: Style, *, levels: int, enable: Value, clear: Value
+) -> Value:
+    """S-boxes, any permutations, and a linear layer, with one register ``levels`` LUTs into that layer.
+
+    The result is that for the ``value`` last enabled, or zero after ``clear``.
     """
+    sboxes, *between, mix = layers
+    assert isinstance(sboxes, tuple) and isinstance(mix, tuple)
+    if style.sbox == "bram":
+        tables = [(functions.named(name), lambda byte: 0) for name in sboxes]
+        return apply(m, "mix", layers[1:], _block_ram(m, tables, clear, value, enable | clear), style)
+    value = apply(m, "substitute", [sboxes, *between], value, style)
+    first, second = staging.split(style.network(mix[0]), [levels * style.vendor_cells])
+    value = connect(m, "mix_0", Layer([first], len(value), style), value)
+    held = Signal(len(value), name="half_mixed", reset_less=True)
+    load(m, held, value, enable=enable, clear=clear)
+    return connect(m, "mix_1", Layer([second], len(held), style), held)
 
-    def __init__(self, width: int, name: str, style: Style) -> None:
-        # `drive` clears it, so that the block RAMs' outputs are cleared with it.
-        self.value = Signal(width, name=name, reset_less=True)
-        self._upcoming = Signal(width, name=f"{name}_next")
-        self.source = self._upcoming if style.sbox == "bram" else self.value
 
-    def drive(self, m: Module, value: Value, *, enable: Value, clear: Value) -> None:
-        m.d.comb += self._upcoming.eq(Mux(clear, 0, Mux(enable, value, self.value)))
-        m.d.sync += self.value.eq(self._upcoming)
+def load(m: Module, register: Signal, value: Value, *, enable: Value, clear: Value) -> None:
+    """A register in the shape that an FPGA's flip-flop has, so that neither control costs a LUT."""
+    with m.If(clear):
+        m.d.sync += register.eq(0)
+    with m.Elif(enable):
+        m.d.sync += register.eq(value)
+
+
+def choose(select: Value, values: Sequence[Value]) -> Value:
+    """``values[select]``, as a tree of multiplexers."""
+    if len(values) == 1:
+        return values[0]
+    pairs = (values[start : start + 2] for start in range(0, len(values), 2))
+    return choose(select[1:], [Mux(select[0], pair[1], pair[0]) if pair[1:] else pair[0] for pair in pairs])
+
+
+def any_of(*choices: tuple[Value, Value]) -> Value:
+    """The value whose flag is set, or zero if none is."""
+    return reduce(or_, (Mux(flag, value, 0) for flag, value in choices))
 
 
 def combine(selected: Value, vectors: Sequence[int], width: int) -> Value:
     """The XOR of the constant ``vectors`` whose bits are set in ``selected``."""
     return reduce(xor, (Mux(selected[n], Const(vector, width), 0) for n, vector in enumerate(vectors)))
+
+
+def add(a: Value, b: Value, carry: Value) -> tuple[Value, Value]:
+    """The sum and the carry out. The carry enters as a low bit of both terms, so it takes one adder."""
+    total = Cat(carry, a) + Cat(carry, b)
+    return total[1:-1], total[-1]

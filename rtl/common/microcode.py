@@ -1,45 +1,130 @@
-"""Sequencing from a table of control words."""
+"""Sequencing from a table of control words. No control signal can depend on data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
-from amaranth import Module, Signal
+from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 
-from .cells import Lookup
+from .cells import Lookup, Rom, connect
+from .layers import choose, delay
 
 Word = Mapping[str, int]
-"""A cycle's control fields by name; those left out are zero."""
+"""Control fields by name; those left out are zero."""
+Routines = Mapping[str, Sequence[Word]]
+"""Reset starts the first, and each runs on into the next."""
 
 
-class Microcode:
-    """A register ``word`` that steps through routines. Reset starts the first; each runs on into the next.
+class _Program:
+    def __init__(self, m: Module, routines: Routines, fields: Collection[str] = ()) -> None:
+        self._m = m
+        words = [word for routine in routines.values() for word in routine]
+        names = dict.fromkeys([*(name for word in words for name in word), *fields])
+        self._layout = data.StructLayout(
+            {name: max(1, *(int(word.get(name, 0)).bit_length() for word in words)) for name in names}
+        )
+        self._codes = [self._layout.const(word).as_bits() for word in words]
+        self._starts = dict(zip(routines, accumulate(map(len, routines.values()), initial=0), strict=False))
+        self.word: Any = Signal(self._layout, name="word", init=words[0])
 
-    Every control signal comes straight from a register, and none can depend on data.
+
+class Microcode(_Program):
+    """A word a cycle, in a register."""
+
+    def __init__(self, m: Module, routines: Routines) -> None:
+        super().__init__(m, routines)
+        self._address = Signal(range(len(self._codes)), name="address")
+        table = Lookup([*self._codes[1:], 0], self._layout.size)
+        self._following = connect(m, "microcode", table, self._address)
+
+    def step(self) -> None:
+        self._m.d.sync += [self.word.eq(self._following), self._address.eq(self._address + 1)]
+
+    def jump(self, routine: str) -> None:
+        start = self._starts[routine]
+        self._m.d.sync += [self.word.eq(self._codes[start]), self._address.eq(start)]
+
+
+class PacedMicrocode(_Program):
+    """For clocks too fast to read a table in one cycle: a word lasts ``SHORTEST`` cycles plus its ``wait``.
+
+    A word with ``idle`` lasts until ``resume``, and the last word leads back to the routine ``idle``.
+    ``due`` is high in a word's last cycle but one.
     """
 
-    def __init__(self, m: Module, routines: Mapping[str, Sequence[Word]]) -> None:
-        words = [word for routine in routines.values() for word in routine]
-        fields = dict.fromkeys(name for word in words for name in word)
-        layout = data.StructLayout(
-            {name: max(1, *(int(word.get(name, 0)).bit_length() for word in words)) for name in fields}
-        )
-        self._codes = [layout.const(word).as_bits() for word in words]
-        self._starts: dict[str, int] = {}
-        start = 0
-        for name, routine in routines.items():
-            self._starts[name], start = start, start + len(routine)
+    SHORTEST = 4
+    LONGEST = SHORTEST + 15
 
-        self.word: Any = Signal(layout, name="word", init=words[0])
-        self._address = Signal(range(len(words)), name="address")
-        m.submodules.microcode = self._following = Lookup([*self._codes[1:], 0], layout.size)
-        m.d.comb += self._following.i.eq(self._address)
+    def __init__(self, m: Module, routines: Routines, *, resume: Value) -> None:
+        *_, last = routines
+        looping = {**routines, last: [*routines[last][:-1], {**routines[last][-1], "loops": 1}]}
+        super().__init__(m, looping, ["wait"])
+        word, size = self.word, self._layout.size
+        address = Signal(range(len(self._codes)), name="address", init=1)  # Of the following word.
+        pages = [self._codes[start : start + 16] for start in range(0, len(self._codes), 16)]
+        read = [
+            delay(m, "page", connect(m, f"microcode{n}", Lookup([*page, *[0] * 16][:16], size), address[:4]))
+            for n, page in enumerate(pages)
+        ]
+        following: Any = self._layout(delay(m, "following", choose(address[4:], read)))
 
-    def step(self) -> list[Any]:
-        """The statements that go on to the next word."""
-        return [self.word.eq(self._following.o), self._address.eq(self._address + 1)]
+        self.due, ends = Signal(name="due"), Signal()
+        timer = Signal(len(word.wait) + 1, init=routines[next(iter(routines))][0].get("wait", 0))
+        expired = timer[-1]
+        m.d.sync += [self.due.eq(expired & ~self.due & ~ends & (~word.idle | resume)), ends.eq(self.due)]
+        with m.If(ends):
+            m.d.sync += [
+                word.eq(following),
+                timer.eq(following.wait),
+                address.eq(Mux(following.loops, self._starts["idle"], address + 1)),
+            ]
+        with m.Elif(~expired):
+            m.d.sync += timer.eq(timer - 1)
 
-    def jump(self, routine: str) -> list[Any]:
-        """The statements that go to a routine's first word."""
-        start = self._starts[routine]
-        return [self.word.eq(self._codes[start]), self._address.eq(start)]
+    @classmethod
+    def lasting(cls, cycles: int, word: Word) -> list[Word]:
+        """Copies of a word that last ``cycles`` at least."""
+        spans = (min(cycles - start, cls.LONGEST) for start in range(0, cycles, cls.LONGEST))
+        return [{**word, "wait": max(span - cls.SHORTEST, 0)} for span in spans]
+
+    @classmethod
+    def cycles(cls, words: Sequence[Word]) -> int:
+        return sum(cls.SHORTEST + word.get("wait", 0) for word in words)
+
+
+class RomMicrocode(_Program):
+    """Long programs, in block RAM. A word runs ``1 + repeats`` times; nothing moves while ``go`` is low.
+
+    ``ahead`` and ``index_ahead`` are a cycle early, in time to address other block RAMs and to jump.
+    """
+
+    def __init__(
+        self, m: Module, routines: Routines, fields: Collection[str] = (), *, go: Value, reset: Value
+    ) -> None:
+        super().__init__(m, routines, ["repeats", *fields])
+        address = Signal(range(len(self._codes)), name="address")
+        self._target = Signal.like(address, name="target")
+        self.index_ahead = Signal(len(self.word.repeats), name="index_ahead")
+        self.index = Signal.like(self.index_ahead, name="index")
+
+        upcoming = Signal.like(address)
+        rom = Rom(self._codes, self._layout.size)
+        self.ahead: Any = self._layout(connect(m, "microcode", rom, Mux(reset, Const(0), upcoming)))
+        ends = self.index_ahead == self.ahead.repeats
+        m.d.comb += [self._target.eq(address + 1), upcoming.eq(Mux(go & ends, self._target, address))]
+        m.d.sync += address.eq(upcoming)
+        with m.If(go):
+            m.d.sync += [
+                self.index_ahead.eq(Mux(ends, 0, self.index_ahead + 1)),
+                self.index.eq(self.index_ahead),
+                self.word.eq(self.ahead),
+            ]
+
+    def jump(self, routine: str) -> None:
+        """Go to a routine after the word that is ``ahead``."""
+        self._m.d.comb += self._target.eq(self._starts[routine])
+
+    @staticmethod
+    def cycles(words: Sequence[Word]) -> int:
+        return sum(1 + word.get("repeats", 0) for word in words)

@@ -4,7 +4,7 @@ from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
-from .core import WORD, byte_mask, kept_bytes, transfers
+from .core import byte_mask, kept_bytes, transfers
 
 
 class Padder:
@@ -16,14 +16,15 @@ class Padder:
     """
 
     def __init__(self, m: Module, port: Any, *, wanted: Value, words: int, marker: int) -> None:
+        size = len(port.payload.keep)
         index = Signal(range(words), name="word_index")
         padding = Signal(name="padding")
         marker_due = Signal(name="marker_due")
-        self.size = Signal(range(words * WORD // 8 + 1), name="block_size")
+        self.size = Signal(range(words * size + 1), name="block_size")
 
         kept = Mux(padding, 0, kept_bytes(port.payload))
         marker_at = Cat(~padding | marker_due, kept[:-1]) & ~kept
-        markers = Const(int.from_bytes(bytes([marker]) * (WORD // 8)), WORD)
+        markers = Const(int.from_bytes(bytes([marker]) * size), 8 * size)
         self.word = port.payload.data & byte_mask(kept) | markers & byte_mask(marker_at)
 
         m.d.comb += port.ready.eq(wanted & ~padding)
@@ -35,9 +36,8 @@ class Padder:
             m.d.sync += [index.eq(Mux(self.ends_block, 0, index + 1)), marker_due.eq(kept[-1])]
             with m.If(~padding | marker_due):
                 # `marker_at` is one-hot, or zero when the whole word counts.
-                offset = Cat(
-                    Cat(marker_at[n] for n in range(WORD // 8) if n >> bit & 1).any() for bit in range(3)
-                )
+                bits = range((size - 1).bit_length())
+                offset = Cat(Cat(marker_at[n] for n in range(size) if n >> bit & 1).any() for bit in bits)
                 m.d.sync += self.size.eq(Cat(offset, Mux(kept[-1], index + 1, index)))
         with m.If(self.ends_message):
             m.d.sync += padding.eq(0)

@@ -2,6 +2,7 @@
 
 from ...support.errors import CiphersliceError
 from ..common.cipher import Cipher, Op, Step
+from ..common.layers import Stages
 
 SIZES = ((128, 128), (128, 256), (256, 256), (256, 512), (512, 512))
 SBOXES = tuple(f"kalyna-s{row}" for row in range(4))
@@ -71,6 +72,7 @@ def kalyna(block_bits: int, key_bits: int) -> Cipher:
         key_bits=key_bits,
         forward=(SBOXES, lambda byte: (byte - row_shift(byte)) % size, MIX),
         inverse=(("kalyna-inv-mds",), lambda byte: (byte + row_shift(byte)) % size, INVERSE_SBOXES),
+        stages=Stages(substitution=2, linear=2),
         constants=[columns + key_words + 1, *(ones << n for n in range(rounds // 2 + 1))],
         turn_bytes=2 * columns + 3,
         schedule=_schedule(columns, key_words, rounds),

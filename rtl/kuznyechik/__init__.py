@@ -2,6 +2,13 @@
 
 from ...networks import functions
 from ..common.cipher import Cipher, Op, Step
+from ..common.layers import Stages
+
+_FOUR_STEPS = ("kuznyechik-inv-r4",)
+
+
+def _reverse(byte: int) -> int:
+    return 15 - byte
 
 
 def _schedule() -> list[Step]:
@@ -25,6 +32,9 @@ def kuznyechik() -> Cipher:
         key_bits=256,
         forward=(("pi",), ("kuznyechik-l",)),
         inverse=(("kuznyechik-inv-l",), ("pi-inv",)),
+        # The feedback is a palindrome, so L is its own inverse on the reversed block.
+        narrow=((("pi",), _reverse, _FOUR_STEPS, _reverse), (_FOUR_STEPS, ("pi-inv",))),
+        stages=Stages(substitution=4, linear=2),
         # C_i is L of i in the last byte, so the bits of i select among six vectors.
         constants=[linear(1 << 120 + bit) for bit in range(6)],
         schedule=_schedule(),

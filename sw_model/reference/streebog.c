@@ -21,7 +21,7 @@ static void lpsx(uint8_t x[BLOCK], const uint8_t key[BLOCK])
 }
 
 /* The compression function: h = g(length, h, block). */
-static void step(cs_streebog_state *state)
+static void compress(cs_streebog_state *state)
 {
     uint8_t key[BLOCK], x[BLOCK];
     cs_copy(key, state->h, BLOCK);
@@ -46,14 +46,16 @@ static void add(uint8_t total[BLOCK], const uint8_t term[BLOCK])
     }
 }
 
-/* Takes in the block, of which `size` bytes are message. */
-static void absorb(cs_streebog_state *state, size_t size)
+/* Takes in the block. The two that close a message do not count toward its length and sum. */
+static void step(cs_streebog_state *state, int counts)
 {
-    uint8_t bits[BLOCK] = {0};
-    cs_store64_le(bits, 8 * size);
-    step(state);
-    add(state->length, bits);
-    add(state->sum, state->block);
+    compress(state);
+    if (counts) {
+        uint8_t bits[BLOCK] = {0};
+        cs_store64_le(bits, (uint64_t)state->size << 3);
+        add(state->length, bits);
+        add(state->sum, state->block);
+    }
 }
 
 int cs_streebog_init(cs_streebog *ctx, size_t digest_size)
@@ -72,7 +74,8 @@ void cs_streebog_update(cs_streebog *ctx, const uint8_t *message, size_t size)
     for (size_t i = 0; i < size; i++) {
         ctx->state.block[ctx->filled++] = message[i];
         if (ctx->filled == BLOCK) {
-            absorb(&ctx->state, BLOCK);
+            ctx->state.size = BLOCK;
+            step(&ctx->state, 1);
             ctx->filled = 0;
         }
     }
@@ -83,16 +86,17 @@ void cs_streebog_final(cs_streebog *ctx, uint8_t *digest)
     cs_streebog_state *state = &ctx->state;
     for (size_t i = ctx->filled; i < BLOCK; i++)
         state->block[i] = i == ctx->filled;
-    absorb(state, ctx->filled);
+    state->size = (uint8_t)ctx->filled;
+    step(state, 1);
 
     /* The last two compressions take the length and the sum as blocks, with N = 0. */
     cs_copy(state->block, state->length, BLOCK);
     cs_wipe(state->length, BLOCK);
-    step(state);
+    step(state, 0);
     cs_copy(state->block, state->sum, BLOCK);
     cs_wipe(state->length, BLOCK);
     cs_wipe(state->sum, BLOCK);
-    step(state);
+    step(state, 0);
 
     cs_copy(digest, state->h + BLOCK - ctx->digest_size, ctx->digest_size);
     cs_wipe(ctx, sizeof *ctx);

@@ -5,9 +5,9 @@
 
 #include "bytes.h"
 
-/* The standard's h, N, Sigma and m, as little-endian numbers. */
+/* The standard's h, N, Sigma and m, as little-endian numbers, and how many bytes of m are message. */
 typedef struct {
-    uint8_t h[64], length[64], sum[64], block[64];
+    uint8_t h[64], length[64], sum[64], block[64], size;
 } cs_streebog_state;
 
 typedef struct {

@@ -1,0 +1,43 @@
+"""The styles in which S-boxes and linear layers become circuits."""
+
+from dataclasses import dataclass
+
+from ...networks import functions, store
+from ...networks.network import Network
+from ...support.errors import CiphersliceError, unknown_name
+
+SBOX_STYLES = ("gates", "luts", "table", "bram")
+LUT_BASES = {"ecp5": ("ecp5", "lut4"), "ice40": ("lut4",)}
+
+
+@dataclass(frozen=True)
+class Style:
+    """How S-boxes are built, and for which FPGA family, if for one. Each profile sets ``pick`` itself."""
+
+    sbox: str = "gates"
+    family: str | None = None
+    pick: str = "smallest"
+
+    def __post_init__(self) -> None:
+        if self.sbox not in SBOX_STYLES:
+            raise unknown_name("S-box style", self.sbox, SBOX_STYLES)
+        if self.family not in (None, *LUT_BASES):
+            raise unknown_name("FPGA family", str(self.family), LUT_BASES)
+        if self.sbox == "luts" and self.family is None:
+            raise CiphersliceError(f"the luts style needs an FPGA target: {' or '.join(LUT_BASES)}")
+
+    @property
+    def vendor_cells(self) -> bool:
+        return self.family is not None and self.sbox in ("luts", "bram")
+
+    def network(self, name: str) -> Network:
+        """The stored network that this style picks for a function."""
+        bases = LUT_BASES[self.family] if self.family and self.vendor_cells else ("gates",)
+        networks = (store.load(name, basis, self.pick) for basis in bases)
+        return min(networks, key=lambda network: (network.depth * (self.pick == "shallowest"), network.size))
+
+    def circuit(self, name: str) -> Network | functions.Table:
+        function = functions.named(name)
+        if isinstance(function, functions.Table) and self.sbox in ("table", "bram"):
+            return function
+        return self.network(name)

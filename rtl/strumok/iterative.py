@@ -1,0 +1,62 @@
+"""Strumok at a word a cycle."""
+
+from amaranth import Cat, Module, Mux, Signal
+
+from ..common import layers
+from ..common.core import WORD, Place, StateMap, Timing, transfers
+from ..common.keys import KeyRegister
+from ..common.microcode import Microcode, Word
+from ..common.style import Style
+from ..kalyna import MIX, SBOXES
+from .definition import INIT_STEPS, R1, R2, StrumokCore, over_alpha, times_alpha
+
+
+class IterativeStrumok(StrumokCore):
+    """A word a cycle. ``iv.ready`` depends combinationally on ``key.valid``."""
+
+    timing = Timing(wipe=17, key_setup=1, iv_setup=16 + INIT_STEPS + 1, latency=1, block=1)
+    state_map = StateMap("steps", (Place("lfsr", (0,)), Place("r1", (R1,)), Place("r2", (R2,))))
+
+    def __init__(self, key_bits: int, *, style: Style | None = None) -> None:
+        super().__init__(key_bits, WORD, style, "shallowest")
+
+    def _program(self) -> dict[str, list[Word]]:
+        load = [
+            {"load": 1, "idle": n == 0, "key_word": load.key_word, "invert": load.invert, "iv": load.iv}
+            for n, load in enumerate(self._loads)
+        ]
+        # Shifting the wiped key in clears the register, with no reset to reach every bit of it.
+        wipe = [{"load": 1}] * len(load)
+        return {"wipe": wipe, "load": [*load, *[{"init": 1}] * INIT_STEPS, {}, {"run": 1}]}
+
+    def build(self, m: Module) -> None:
+        code = Microcode(m, self._program())
+        word = code.word
+        key = KeyRegister(m, self.key, self.key_bits, clear=self.wiping)
+        m.d.comb += [
+            self.key.ready.eq(word.idle),
+            self.iv.ready.eq(word.iv & key.complete & ~transfers(self.key)),
+        ]
+        sets_up = ~word.run & (~word.iv | transfers(self.iv))
+        shifts = sets_up | transfers(self.i)
+        steps = Signal()
+        m.d.comb += steps.eq(shifts & ~word.load)
+        with m.If(sets_up):
+            code.step()
+        with m.If(transfers(self.i) & self.i.payload.last):
+            code.jump("load")
+
+        lfsr, r1, r2 = Signal(16 * WORD, reset_less=True), Signal(WORD, reset_less=True), Signal(WORD)
+        s = [lfsr.word_select(n, WORD) for n in range(16)]
+        # The register sits inside T, which evens out the two halves of the loop through r1 and r2.
+        controls = {"enable": shifts, "clear": word.load}
+        m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, levels=1, **controls))
+        layers.load(m, r1, (r2 + s[13])[:WORD], **controls)
+        f = (s[15] + r1)[:WORD] ^ r2
+
+        feedback = times_alpha(s[0]) ^ over_alpha(s[11]) ^ s[13]
+        loaded = key.value.word_select(word.key_word, WORD) ^ word.invert.replicate(WORD)
+        loaded ^= Mux(word.iv, self.iv.payload.data, 0)
+        with m.If(shifts):
+            m.d.sync += lfsr.eq(Cat(lfsr[WORD:], Mux(word.load, loaded, feedback) ^ Mux(word.init, f, 0)))
+        self._encrypt(m, s[0] ^ f, wanted=word.run)
