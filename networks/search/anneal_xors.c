@@ -1,4 +1,4 @@
-/* Annealing a linear layer whose nodes are XORs of up to `arity` wires.
+/* Annealing a linear layer of two-input XORs.
  *
  * A move opens a node's sum into more terms, swaps any group of them for a wire that already has that
  * value, and gathers what is too many for one node into a new one. Each wire carries a 64-bit fingerprint
@@ -12,14 +12,11 @@
 
 #include "search.h"
 
-enum { MAX_OPENED = 14, BUCKET_BITS = 16, NONE = -1 };
-
-/* The share of the energy that counts pins, not nodes: it rewards a step towards emptying a LUT. */
-static const float PIN_SHARE = 0.3f;
+enum { MAX_OPENED = 8, BUCKET_BITS = 16, NONE = -1 };
 
 typedef struct {
     uint64_t form;
-    int32_t count, args[4];
+    int32_t count, args[2];
     int32_t users, time, next_in_bucket;
     int32_t some_user; /* As of the last sweep; it may be out of date. */
 } sum;
@@ -28,8 +25,7 @@ typedef struct {
     sum sums[MAX_WIRES]; /* Free slots have no users. */
     int32_t bucket[1 << BUCKET_BITS], free_slots[MAX_WIRES], order[MAX_WIRES], level[MAX_WIRES];
     int32_t output[MAX_OUTPUTS];
-    int inputs, outputs, slots, free_count, size, arity;
-    float cost[5]; /* By the number of arguments. */
+    int inputs, outputs, slots, free_count, size;
     schedule plan;
 } layer;
 
@@ -55,17 +51,17 @@ static void enter(layer *l, int wire)
     *bucket = wire;
 }
 
-/* Count one user more or less; returns the energy of the nodes that revive or die. */
-static float use(layer *l, const int32_t *wires, int count, int change)
+/* Count one user more or less; returns the gates that revive or die. */
+static int use(layer *l, const int32_t *wires, int count, int change)
 {
-    float energy = 0;
+    int gates = 0;
     for (int i = 0; i < count; i++) {
         sum *s = &l->sums[wires[i]];
         s->users += change;
         if (s->users == (change > 0))
-            energy += l->cost[s->count] + use(l, s->args, s->count, change);
+            gates += (s->count > 1) + use(l, s->args, s->count, change);
     }
-    return energy;
+    return gates;
 }
 
 /* Free those of `wires` that have just lost their last user, and likewise under them. */
@@ -184,18 +180,17 @@ static void move(layer *l, int wire)
     terms t = {0};
     for (int i = 0; i < top->count; i++)
         toggle(&t, top->args[i]);
-    for (int openings = 1 + random_below(random, 2); openings && t.count && t.count <= 5; openings--)
+    for (int openings = 1 + random_below(random, 2); openings && t.count; openings--)
         open_term(l, &t, top->time);
-    if (close_group(l, &t, top) && t.count > l->arity)
+    if (close_group(l, &t, top) && t.count > 2)
         close_group(l, &t, top);
 
     int helped = 0, helper_time = 0;
-    if (t.count > l->arity) {
-        int least = t.count - l->arity + 1;
-        if (least > l->arity || (l->slots == MAX_WIRES && !l->free_count))
+    if (t.count > 2) {
+        if (t.count > 3 || (l->slots == MAX_WIRES && !l->free_count))
             return;
-        helped = set_aside(l, &t, least + random_below(random, l->arity - least + 1), top->time - 1);
-        if (helped < least)
+        helped = set_aside(l, &t, 2, top->time - 1);
+        if (helped < 2)
             return;
         for (int i = t.count - helped; i < t.count; i++)
             helper_time = max_int(helper_time, l->sums[t.wires[i]].time);
@@ -204,9 +199,9 @@ static void move(layer *l, int wire)
     if (!t.count)
         return;
     int direct = t.count - helped, count = direct + (helped > 0);
-    float change = l->cost[count] + l->cost[helped] - l->cost[top->count] + use(l, t.wires, t.count, +1);
+    int change = t.count - top->count + use(l, t.wires, t.count, +1);
     change -= use(l, top->args, top->count, -1);
-    if (change > 1e-3f && change > -l->plan.temperature * logf(random_fraction(random))) {
+    if (change > 0 && change > -l->plan.temperature * logf(random_fraction(random))) {
         use(l, top->args, top->count, +1);
         use(l, t.wires, t.count, -1);
         return;
@@ -302,8 +297,6 @@ static void store(layer *l, network *net)
         const sum *s = &l->sums[l->order[i]];
         node *n = &net->nodes[number[l->order[i]] = l->inputs + i];
         *n = (node){.op = OP_XOR, .count = s->count};
-        if (l->arity > 2)
-            *n = (node){.op = OP_LUT, .table = 0x6996 & ((1 << (1 << s->count)) - 1), .count = s->count};
         for (int arg = 0; arg < s->count; arg++)
             n->args[arg] = number[s->args[arg]];
     }
@@ -328,14 +321,10 @@ static void load(layer *l, const network *net)
 
 bool anneal_xors(network *state, network *best, const schedule *plan)
 {
-    int arity = plan->arity;
     layer *l = calloc(1, sizeof *l);
     if (!l)
         return false;
     l->plan = *plan;
-    l->arity = arity;
-    for (int count = 2; count <= arity; count++)
-        l->cost[count] = 1 - PIN_SHARE + PIN_SHARE * (count - 1) / (arity - 1);
     load(l, state);
     int64_t best_rank = INT64_MAX;
     for (int moves = plan->moves;;) {

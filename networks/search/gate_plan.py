@@ -6,18 +6,25 @@ A leaf matters on one cube of the inputs only, so every wire made so far can ser
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from random import Random
 
 from ..check import slices
 from ..functions import Table
-from ..network import Network, Op
+from ..network import Network, Node, Op
 from . import beam
 from .draft import ALL, Draft, Slot
 from .native import NO_DEPTH_LIMIT, Chain, Leaf, Pool
 
+_BINARY = (Op.AND, Op.OR, Op.XOR)
 _LEAF_POINTS = 32
 _LONGEST_CHAIN = 5
 _EFFORT = 400_000
+NESTED_DEPTH = 14
+"""Below this depth, the tree is flattened into a balanced sum of products."""
+_FLAT_LEAF_INPUTS = 4
+_CHAIN_DEPTH = 6
+"""A leaf with fewer levels needs a stock of shallow wires to start from."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,10 @@ class _Plan:
         self.outputs = [self.draft.slot() for _ in self.errors]
         order, care = tuple(random.sample(range(table.inputs), table.inputs)), (1 << len(table.entries)) - 1
         self.terms = [_Term(slot, bit, care, ALL, order, depth) for bit, slot in enumerate(self.outputs)]
+        if depth < NESTED_DEPTH:
+            free, selects = order[:_FLAT_LEAF_INPUTS], order[_FLAT_LEAF_INPUTS:]
+            self.flatten(selects, free)
+            self.stock(free, min(2, _CHAIN_DEPTH - self.terms[-1].depth))
         while self.terms[0].care.bit_count() > _LEAF_POINTS:
             first = self.terms.pop(0)
             self.terms += self.split(first, first.free[0])
@@ -67,6 +78,38 @@ class _Plan:
         high = _Term(draft.slot(), term.output, term.care & value, term.reach & value, free, term.depth - 2)
         draft.later(Op.XOR, (low.slot, draft.later(Op.AND, (variable, high.slot))), into=term.slot)
         return low, high
+
+    def flatten(self, selects: tuple[int, ...], free: tuple[int, ...]) -> None:
+        """Each term becomes the sum, over every product of the selects, of that product and a leaf."""
+        if not selects:
+            return
+        draft, wholes, self.terms = self.draft, self.terms, []
+        products = {1 << bit: select for bit, select in enumerate(selects)}
+        for row in range(1, 1 << len(selects)):
+            if row not in products:
+                lower = row & 0b11 if row & 0b11 and row >> 2 else row & -row
+                products[row] = draft.add(Op.AND, (products[lower], products[row ^ lower]))
+        for whole in wholes:
+            parts, depth = [], whole.depth - len(selects)
+            for row, cube in enumerate(draft.rows(selects, whole.care)):
+                slot, reach = draft.slot(), draft.values[products[row]] if row else ALL
+                self.terms.append(_Term(slot, whole.output, cube, reach, free, depth - (row > 0)))
+                parts.append(draft.later(Op.AND, (products[row], slot)) if row else slot)
+            while len(parts) > 2:
+                parts = [*parts[2:], draft.later(Op.XOR, parts[:2])]
+            draft.later(Op.XOR, parts, into=whole.slot)
+
+    def stock(self, wires: Sequence[int], levels: int) -> None:
+        """Add every function of the wires that has at most so many levels. Those not used are pruned."""
+        draft = self.draft
+        known = {draft.values[wire]: wire for wire in wires}
+        for _ in range(levels):
+            nodes = [Node(Op.NOT, (wire,)) for wire in known.values()]
+            nodes += [Node(op, pair) for pair in combinations(known.values(), 2) for op in _BINARY]
+            for node in nodes:
+                value = node.apply([draft.values[arg] for arg in node.args], ALL)
+                if value not in known:
+                    known[value] = draft.add(node.op, node.args)
 
     def ready_terms(self, random: Random) -> list[_Term]:
         """Those whose target no earlier open term can change, in random order."""

@@ -13,7 +13,7 @@ from ...support.errors import CiphersliceError
 from ..check import check
 from ..functions import Function, Matrix, Table
 from ..network import Network
-from . import gate_plan, lut_plan, native, pi_plan, xor_plan
+from . import gate_plan, kuznyechik_plan, lut_plan, native, pi_plan, xor_plan
 from .beam import Pace
 
 MAX_RESUMED_NODES = native.MAX_WIRES // 2
@@ -65,8 +65,14 @@ def _layer_recipe(matrix: Matrix, basis: str, depth: int) -> _Recipe:
     def plan(random: Random, _: Pace) -> Network:
         return xor_plan.plan(matrix, basis, depth, random)
 
+    if basis == "gates" and depth == native.NO_DEPTH_LIMIT and kuznyechik_plan.applies(matrix):
+        return _Recipe(
+            lambda random, _: kuznyechik_plan.plan(matrix, random), 0.15, "anneal_xors", 1_000_000, (0.15, 0.1)
+        )
     # A large layer that is melted does not set again within any likely budget.
     large = matrix.outputs > 64
+    if basis == "gates" and depth < 2 * xor_plan.least_depth(matrix, basis):
+        return _Recipe(plan, 0.05, "anneal_sums", 100_000, (0.2, 0.11))
     if basis == "gates":
         return _Recipe(plan, 0.03, "anneal_xors", 500_000, (0.135 if large else 0.18, 0.1))
     if large:
@@ -85,7 +91,9 @@ def _table_recipe(table: Table, basis: str, depth: int) -> _Recipe:
             return _Recipe(plan, 0.4, "anneal_gates", 40_000, (0.36, 0.2))
         return _Recipe(plan, 0.75, "anneal_luts", 10_000, (0.19, 0.11))
     if basis == "gates":
-        return _Recipe(partial(gate_plan.plan, table, depth), 0.7, "anneal_gates", 10_000, (0.22, 0.12), 100)
+        # A flat plan is wasteful and anneals well; a nested one is nearly as good as it will get.
+        share, hot = (0.3, 0.2) if depth < gate_plan.NESTED_DEPTH else (0.95, 0.14)
+        return _Recipe(partial(gate_plan.plan, table, depth), share, "anneal_gates", 10_000, (hot, 0.1), 100)
     return _Recipe(partial(lut_plan.plan, table, basis, depth), 0.95, "anneal_luts", 3_000, (0.16, 0.08), 20)
 
 
