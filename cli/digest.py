@@ -1,5 +1,6 @@
-"""`cipherslice hash`"""
+"""`cipherslice hash` and `cipherslice mac`"""
 
+import hmac
 import os
 import re
 import sys
@@ -7,7 +8,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 
 from ..support.errors import CiphersliceError
-from ..sw_model import algorithms, job
+from ..support.files import gather
+from ..sw_model import algorithms, job, message
+from ..sw_model.modes.refusals import Refusal
 from . import options
 
 LIST_LIMIT = 256 << 20
@@ -16,11 +19,15 @@ _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 
 
 def add_arguments(parser: ArgumentParser, command: str) -> None:
-    parser.add_argument("algorithm", metavar="ALGORITHM", help="streebog-256 or streebog-512")
+    parser.set_defaults(keyed=command == "mac")
+    parser.add_argument("algorithm", metavar="ALGORITHM", help="such as streebog-256")
     parser.add_argument("files", nargs="*", metavar="FILE", help="by default, standard input")
     parser.add_argument(
         "-c", "--check", action="store_true", help="read digests from the files and check them"
     )
+    if command == "mac":
+        parser.add_argument("--mode", help="cmac or gmac for Kalyna; the others have only cmac or hmac")
+        options.add_key(parser)
     options.add_backend(parser)
 
 
@@ -31,35 +38,32 @@ def _print(before: str, name: str, after: str = "") -> None:
     sys.stdout.buffer.flush()
 
 
-def _entries(listing: str, algorithm: algorithms.Algorithm) -> Iterator[tuple[bytes, str]]:
-    data = bytearray()
-    for chunk in options.read_chunks(listing):
-        data += chunk
-        if len(data) > LIST_LIMIT:
-            raise CiphersliceError(f"{listing} is larger than the limit of {LIST_LIMIT:,} bytes")
-    digits = 2 * algorithm.digest_size
+def _entries(listing: str, work: job.Job) -> Iterator[tuple[bytes, str]]:
+    data = gather(options.read_chunks(listing), LIST_LIMIT, listing)
+    digits = 2 * (work.tag_size or work.algorithm.digest_size)
     for number, line in enumerate(re.split("\r\n?|\n", data.decode("utf-8-sig", "surrogateescape")), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         entry = re.fullmatch(rf"\s*(\\?)(?:0[xX])?([0-9a-fA-F]{{{digits}}})[ \t][ *]?(.+)", line)
         if not entry or "\0" in line:
             raise CiphersliceError(
-                f"{listing}, line {number}: expected a {algorithm.name} digest ({digits} hex digits) and a file name"
+                f"{listing}, line {number}: expected {digits} hex digits for {work.title}, then a file name"
             )
         name = re.sub(r"\\[\\nr]", lambda escape: _UNESCAPES[escape[0]], entry[3]) if entry[1] else entry[3]
         yield bytes.fromhex(entry[2]), name
 
 
-def _check(listing: str, algorithm: algorithms.Algorithm, digest: Callable[[str], bytes | None]) -> int:
+def _check(listing: str, work: job.Job, digest: Callable[[str], bytes | None]) -> int:
     """The number of failures."""
-    entries = list(_entries(listing, algorithm))
+    entries = list(_entries(listing, work))
     if not entries:
         raise CiphersliceError(f"{listing} lists no digests")
     failures = 0
     for expected, name in entries:
         got = digest(name)
-        _print("", name, ": OK" if got == expected else ": FAILED" if got else ": FAILED open or read")
-        failures += got != expected
+        passed = got is not None and hmac.compare_digest(got, expected)
+        _print("", name, ": OK" if passed else ": FAILED" if got else ": FAILED open or read")
+        failures += not passed
     if failures:
         print(
             f"cipherslice: {failures} of {len(entries)} files in {listing} failed the check", file=sys.stderr
@@ -67,24 +71,38 @@ def _check(listing: str, algorithm: algorithms.Algorithm, digest: Callable[[str]
     return failures
 
 
-def run(args: Namespace) -> int:
+def _job(args: Namespace) -> job.Job:
     algorithm = algorithms.find(args.algorithm)
-    if algorithm.kind != "hash":
-        raise CiphersliceError(f"{algorithm.name} is a cipher; use `cipherslice encrypt`")
-    work = job.Job(algorithm=algorithm, mode="hash")
+    if not args.keyed:
+        if algorithm.kind != "hash":
+            raise CiphersliceError(f"{algorithm.name} is a cipher; use `cipherslice encrypt`")
+        return job.Job(algorithm=algorithm, mode="hash")
+    choices = [mode for mode in job.modes(algorithm) if mode in job.MACS]
+    if not choices:
+        raise CiphersliceError(f"{algorithm.name} has no MAC")
+    mode = options.mode(args, algorithm, choices)
+    return job.Job(algorithm=algorithm, mode=mode, key=options.key(args), tag_bytes=args.tag_bytes)
+
+
+def run(args: Namespace) -> int:
+    work = _job(args)
+    message.check(work)
     failures = 0
     with options.open_backend(args.on) as backend:
 
         def digest(name: str) -> bytes | None:
             try:
-                return b"".join(job.run(backend, work, options.read_chunks(name)))
+                return b"".join(message.run(backend, work, options.read_chunks(name)))
             except OSError as error:
-                print(f"cipherslice: {name!r}: {error.strerror}", file=sys.stderr)
-                return None
+                cause = error.strerror
+            except Refusal as error:
+                cause = error
+            print(f"cipherslice: {name!r}: {cause}", file=sys.stderr)
+            return None
 
         for name in args.files or ["-"]:
             if args.check:
-                failures += _check(name, algorithm, digest)
+                failures += _check(name, work, digest)
             elif value := digest(name):
                 _print(f"{value.hex()}  ", name)
             else:

@@ -16,6 +16,7 @@ COMMANDS = {
     "encrypt": ("cipher", "encrypt a file"),
     "decrypt": ("cipher", "decrypt a file"),
     "hash": ("digest", "print or check digests, as sha256sum does"),
+    "mac": ("digest", "print or check authentication tags"),
     "vectors": ("vectors", "run a file of test vectors"),
     "sbox": ("sbox", "print a stored network, or search for one"),
     "export": ("export", "write a core as Verilog"),

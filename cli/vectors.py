@@ -20,10 +20,12 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 
 
 def run(args: Namespace) -> int:
-    cases = vectors.load(args.file)
-    skipped = Counter(case.reason for case in cases if isinstance(case, vectors.Skipped))
-    if skipped.total() == len(cases):
-        raise CiphersliceError(f"no case in {args.file} can run: {'; '.join(skipped)}")
+    cases = vectors.load(args.file, with_modes=True)
+    if args.on != "model":
+        cases = [vectors.for_hardware(case) for case in cases]
+    skipped = [case for case in cases if isinstance(case, vectors.Skipped)]
+    if len(skipped) == len(cases):
+        raise CiphersliceError(f"no case in {args.file} can run: {skipped[0].reason}")
     notes = sys.stderr if args.json else sys.stdout
     results, counts = [], Counter(passed=0, failed=0)
     with options.open_backend(args.on) as backend:
@@ -31,17 +33,18 @@ def run(args: Namespace) -> int:
             if isinstance(case, vectors.Skipped):
                 results.append({"id": case.id, "output": None, "tag": None, "skipped": case.reason})
                 continue
-            output, fault = vectors.judge(case, backend)
-            results.append({"id": case.id, "output": output.hex(), "tag": None})
-            counts["failed" if fault else "computed" if case.output is None else "passed"] += 1
+            result, fault = vectors.judge(case, backend)
+            results.append({"id": case.id, **result})
+            counts["failed" if fault else "passed" if case.judged else "computed"] += 1
             if fault:
                 tqdm.write(f"{case.id}: FAILED: {fault}", file=notes)
-            elif case.output is None and not args.json:
-                tqdm.write(f"{case.id}: {output.hex()}")
+            elif not case.judged and not args.json:
+                shown = (f"{name} {value}" for name, value in result.items() if value is not None)
+                tqdm.write(f"{case.id}: {', '.join(shown)}")
     if args.json:
         print(json.dumps(results, indent=2))
-    for reason, count in skipped.items():
-        print(f"Skipped {count}: {reason}", file=notes)
-    counts.update({"skipped": skipped.total()} if skipped else {})
+    for case in skipped:
+        print(f"{case.id}: skipped: {case.reason}", file=notes)
+        counts["skipped"] += 1
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.items()), file=notes)
     return counts["failed"] > 0

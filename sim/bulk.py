@@ -1,6 +1,7 @@
 """A Verilated core that takes and gives whole buffers."""
 
 import ctypes
+from collections.abc import Mapping
 from ctypes import byref, c_bool, c_size_t, c_void_p
 from pathlib import Path
 
@@ -53,9 +54,11 @@ class Simulator:
     def close(self) -> None:
         self._library.sim_close(self._sim)
 
-    def send(self, port: str, data: bytes, *, ends: bool = False, **fields: int) -> None:
+    def send(
+        self, port: str, data: bytes, fields: Mapping[str, int] | None = None, *, ends: bool = False
+    ) -> None:
         """At least one beat. ``fields`` keep their values until they are given again."""
-        for name, value in fields.items():
+        for name, value in (fields or {}).items():
             size = (self.core.payloads[port][name] + 7) // 8
             ctypes.memmove(self._pin(port, name), value.to_bytes(size, "little"), size)
         streams = self._ports[port], self._ports["o"]

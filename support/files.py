@@ -5,20 +5,30 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from .errors import CiphersliceError
 
+CHUNK = 1 << 16
+
+
+def gather(chunks: Iterable[bytes], limit: int, what: str) -> bytes:
+    """All of a stream that has to fit in memory."""
+    data = bytearray()
+    for chunk in chunks:
+        data += chunk
+        if len(data) > limit:
+            raise CiphersliceError(f"{what} is larger than the limit of {limit:,} bytes")
+    return bytes(data)
+
 
 def read_text(path: Path, *, limit: int) -> str:
     """A user's UTF-8 text file of at most ``limit`` bytes."""
     with path.open("rb") as file:
-        data = file.read(limit + 1)
-    if len(data) > limit:
-        raise CiphersliceError(f"{path} is larger than the limit of {limit:,} bytes")
+        data = gather(iter(lambda: file.read(CHUNK), b""), limit, str(path))
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -53,6 +63,8 @@ def whole_output(path: Path | None, *, private: bool = False) -> Iterator[IO[byt
     target = path.resolve()
     if not target.parent.is_dir():
         raise CiphersliceError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(target.parent, os.W_OK):
+        raise CiphersliceError(f"cannot write {path}: its folder is read-only")
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cipherslice-") as folder:
         draft = Path(folder, target.name)
         draft.touch(0o600 if private else 0o666)

@@ -2,36 +2,39 @@
 
 from collections.abc import Iterable, Iterator
 
-from . import bitsliced
-from .binding import BlockCipher, Hash, StreamCipher
+from . import bitsliced, constant_time, modes
+from .algorithms import Algorithm
+from .binding import BlockCipher, Hash, Implementation, StreamCipher
 from .job import Job
+from .modes.ciphers import NativeCipher
 
 
 class ReferenceBackend:
     """Jobs on the plain reference, as the benches use it."""
 
-    def block_cipher(self, job: Job) -> BlockCipher:
-        return BlockCipher(job.algorithm, job.key)
+    def implementation(self, algorithm: Algorithm) -> Implementation | None:
+        return None
 
     def process(self, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        match job.algorithm.kind:
-            case "block":
-                cipher = self.block_cipher(job)
-                yield from map(cipher.decrypt if job.decrypt else cipher.encrypt, chunks)
-            case "stream":
-                yield from map(StreamCipher(job.algorithm, job.key, job.iv).xor, chunks)
-            case "hash":
-                state = Hash(job.algorithm)
-                for chunk in chunks:
-                    state.update(chunk)
-                yield state.digest()
+        algorithm, implementation = job.algorithm, self.implementation(job.algorithm)
+        if algorithm.kind == "block":
+            yield from modes.run(NativeCipher(BlockCipher(algorithm, job.key, implementation)), job, chunks)
+        elif algorithm.kind == "stream":
+            yield from map(StreamCipher(algorithm, job.key, job.iv, implementation).xor, chunks)
+        elif job.mode == "hmac":
+            yield modes.hmac(Hash(algorithm, implementation), job.key, chunks)[: job.tag_size]
+        else:
+            state = Hash(algorithm, implementation)
+            for chunk in chunks:
+                state.update(chunk)
+            yield state.digest()
 
     def close(self) -> None:
         pass
 
 
 class ModelBackend(ReferenceBackend):
-    """Jobs on the constant-time kernels where there are any, and otherwise on the reference."""
+    """Jobs in constant time."""
 
-    def block_cipher(self, job: Job) -> BlockCipher:
-        return BlockCipher(job.algorithm, job.key, bitsliced.implementation(job.algorithm.family))
+    def implementation(self, algorithm: Algorithm) -> Implementation:
+        return (bitsliced if algorithm.kind == "block" else constant_time).implementation(algorithm.family)

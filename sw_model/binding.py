@@ -23,21 +23,27 @@ class Implementation(NamedTuple):
     prefix: str
 
 
+class Secret:
+    """Memory that is wiped when it is collected."""
+
+    def __init__(self, size: int) -> None:
+        self.memory = ctypes.create_string_buffer(size)
+
+    def __del__(self) -> None:
+        self.memory.raw = bytes(len(self.memory))
+
+
 class _Context:
-    """A C context, wiped when it is collected."""
+    """An algorithm's C context."""
 
     def __init__(self, algorithm: Algorithm, kind: str, implementation: Implementation | None = None) -> None:
-        self.memory = ctypes.create_string_buffer(0)
         if algorithm.kind != kind:
             raise CiphersliceError(f"{algorithm.name} is a {algorithm.kind} algorithm, not a {kind} one")
         self.algorithm = algorithm
         self._library, prefix = implementation or (reference.library(), "cs")
         self._prefix = f"{prefix}_{algorithm.family}_"
-        size = c_size_t.in_dll(self._library, self._prefix + "context_size").value
-        self.memory = ctypes.create_string_buffer(size)
-
-    def __del__(self) -> None:
-        self.memory.raw = bytes(len(self.memory))
+        self._secret = Secret(c_size_t.in_dll(self._library, self._prefix + "context_size").value)
+        self.memory = self._secret.memory
 
     def function(self, name: str) -> Callable[..., int]:
         """The bare C function, whose first argument is ``memory``."""
@@ -83,8 +89,10 @@ class BlockCipher(_Context):
 class StreamCipher(_Context):
     """A keystream for one message."""
 
-    def __init__(self, algorithm: Algorithm, key: bytes, iv: bytes) -> None:
-        super().__init__(algorithm, "stream")
+    def __init__(
+        self, algorithm: Algorithm, key: bytes, iv: bytes, implementation: Implementation | None = None
+    ) -> None:
+        super().__init__(algorithm, "stream", implementation)
         check_size(algorithm, "a key", key, algorithm.key_size)
         check_size(algorithm, "an IV", iv, algorithm.iv_size)
         self._init(bytes(key), len(key), bytes(iv))
@@ -97,8 +105,8 @@ class StreamCipher(_Context):
 class Hash(_Context):
     """A hash that is used as those of ``hashlib`` are."""
 
-    def __init__(self, algorithm: Algorithm) -> None:
-        super().__init__(algorithm, "hash")
+    def __init__(self, algorithm: Algorithm, implementation: Implementation | None = None) -> None:
+        super().__init__(algorithm, "hash", implementation)
         self._init(algorithm.digest_size)
 
     def update(self, data: bytes) -> None:

@@ -1,7 +1,6 @@
 """Files of test vectors: reading them, and running their cases on any back end."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -10,30 +9,18 @@ from typing import Any
 from ..support.errors import CiphersliceError
 from ..support.files import parse_hex, read_text
 from ..support.paths import ROOT
-from . import algorithms, padding
-from .job import Backend, Job, run
+from . import algorithms, message, modes
+from .job import AUTHENTICATED, MACS, MODES, REMOVABLE_PADDING, Backend, Job
+from .modes.refusals import Refusal
 
 EXAMPLES = Path(__file__).with_name("examples.json")
 FILE_LIMIT = 256 << 20
 OFFSET_LIMIT = 64 << 20
+KEY_CHANGE_LIMIT = 1 << 20
+HARDWARE_SKIP_LIMIT = 1 << 17
+"""Blocks. Hardware cannot load its counter, so it is fed those that a case skips."""
 
-# The standards have these, so a case with one is skipped, not refused as a misspelling.
-_UNBUILT_MODES = (
-    "cbc",
-    "ccm",
-    "cfb",
-    "cmac",
-    "ctr",
-    "ctr-acpkm",
-    "gcm",
-    "gmac",
-    "hmac",
-    "kw",
-    "mgm",
-    "ofb",
-    "xts",
-)
-_UNBUILT_PARAMS = ("bits", "repeat", "skip_blocks")
+_NUMBERS = ("padding", "tag_bytes", "segment_bytes", "section_bytes", "nb", "skip_blocks")
 
 
 @dataclass(frozen=True)
@@ -42,18 +29,20 @@ class Case:
     job: Job
     input: bytes
     output: bytes | None
+    tag: bytes | None = None
     offset: int = 0
     """Keystream bytes to pass over first."""
     chunks: tuple[int, ...] = ()
     """A way to split the input, which must not change the result."""
 
     @property
+    def judged(self) -> bool:
+        return self.output is not None or self.tag is not None
+
+    @property
     def message(self) -> bytes:
-        """What the cipher itself sees: the input after its offset, and padded."""
-        job, message = self.job, bytes(self.offset) + self.input
-        if job.algorithm.kind == "block":
-            message += padding.suffix(len(message), job.algorithm.block_size, job.padding)
-        return message
+        """What the mode itself sees: the input after its offset, and padded."""
+        return bytes(self.offset) + self.input + message.padding(self.job, len(self.input))
 
 
 @dataclass(frozen=True)
@@ -70,7 +59,8 @@ def known_files() -> list[Path]:
     return [EXAMPLES, *(file for file in files if file.exists())]
 
 
-def load(path: Path) -> list[Case | Skipped]:
+def load(path: Path, *, with_modes: bool = False) -> list[Case | Skipped]:
+    """The cases of a file, all checked. Unless ``with_modes``, those beyond a bare core are skipped."""
     try:
         document = json.loads(read_text(path, limit=FILE_LIMIT))
     except (ValueError, RecursionError) as error:
@@ -80,9 +70,9 @@ def load(path: Path) -> list[Case | Skipped]:
         raise CiphersliceError(f'{path} has no "cases": a list of objects with algorithm, mode and input')
     cases = []
     for number, entry in enumerate(entries, 1):
-        name = str(entry.get("id", number))
+        name = str(number if entry.get("id") is None else entry["id"])
         try:
-            cases.append(_case(name, entry))
+            cases.append(_case(name, entry, with_modes))
         except CiphersliceError as error:
             raise CiphersliceError(f"{path}, case {name}: {error}") from None
     return cases
@@ -97,47 +87,87 @@ def _field(entry: dict[str, Any], name: str, kind: type, default: object = None)
     return value
 
 
-def _case(name: str, entry: dict[str, Any]) -> Case | Skipped:
+def _case(name: str, entry: dict[str, Any], with_modes: bool) -> Case | Skipped:
     def hex_field(field: str, default: str | None = None) -> bytes:
         return parse_hex(_field(entry, field, str, default), f'"{field}"')
 
     algorithm = algorithms.find(_field(entry, "algorithm", str))
     mode, params = _field(entry, "mode", str).lower(), _field(entry, "params", dict, {})
-    if mode in _UNBUILT_MODES:
-        return Skipped(name, f"mode {mode} is not implemented")
-    if unbuilt := next((param for param in _UNBUILT_PARAMS if param in params), None):
-        return Skipped(name, f"parameter {unbuilt} is not implemented")
-    if unused := next((field for field in ("aad", "tag") if entry.get(field)), None):
-        raise CiphersliceError(f'mode {mode} has no "{unused}"')
-    procedure = padding.REMOVABLE if _field(params, "padded", bool, False) else params.get("padding")
-    job = Job(
-        algorithm=algorithm, mode=mode, key=hex_field("key", ""), iv=hex_field("iv", ""), padding=procedure
-    )
+    if not with_modes and mode not in MODES[algorithm.kind]:
+        return Skipped(name, f"a bare core has no mode {mode}")
+    repeat, data = _field(params, "repeat", int, 1), hex_field("input")
+    if not 0 <= repeat <= FILE_LIMIT // max(len(data), 1):
+        raise CiphersliceError(f'"repeat" must give a message of 0 to {FILE_LIMIT:,} bytes')
+    data *= repeat
+    output, tag = (None if entry.get(field) is None else hex_field(field) for field in ("output", "tag"))
+
+    numbers = {name: _field(params, name, int) for name in _NUMBERS if params.get(name) is not None}
+    if numbers.get("skip_blocks") == 0:
+        del numbers["skip_blocks"]
+    if _field(params, "padded", bool, False):
+        numbers["padding"] = REMOVABLE_PADDING
+    if spare_bits := 8 * len(data) - _field(params, "bits", int, 8 * len(data)):
+        if not (data and 0 < spare_bits < 8):
+            raise CiphersliceError('"bits" must end in the last byte of "input"')
+        numbers["spare_bits"] = spare_bits
+    if tag and mode in MACS + AUTHENTICATED:
+        numbers.setdefault("tag_bytes", len(tag))
+    key, iv, aad = (hex_field(field, "") for field in ("key", "iv", "aad"))
+    job = Job(algorithm=algorithm, mode=mode, key=key, iv=iv, aad=aad, **numbers)
+    if (tag and not job.tag_size) or (output and mode in MACS):
+        raise CiphersliceError(f'{job.title} has no "{"output" if mode in MACS else "tag"}"')
+    message.check(job, len(data))
+    sections = (job.skip_blocks or 0) * algorithm.block_size // modes.section_bytes(job)
+    if mode == "ctr-acpkm" and sections > KEY_CHANGE_LIMIT:
+        raise CiphersliceError(f'"skip_blocks" may pass over at most {KEY_CHANGE_LIMIT:,} sections')
+
     offset, chunks = _field(params, "offset", int, 0), _field(params, "chunks", list, [])
     if not 0 <= offset <= (OFFSET_LIMIT if algorithm.kind == "stream" else 0):
         raise CiphersliceError(f'"offset" is for stream ciphers, from 0 to {OFFSET_LIMIT:,}')
     if not all(type(size) is int and size >= 0 for size in chunks):
         raise CiphersliceError('"chunks" must be a list of sizes')
-    output = None if entry.get("output") is None else hex_field("output")
-    case = Case(name, job, hex_field("input"), output, offset, tuple(chunks))
-    _ = case.message  # Refuses a partial block before any case runs.
+    output, tag = None if mode in MACS else output, tag if job.tag_size else None
+    return Case(name, job, data, output, tag, offset, tuple(chunks))
+
+
+def for_hardware(case: Case | Skipped) -> Case | Skipped:
+    if isinstance(case, Case) and case.job.spare_bits:
+        return Skipped(case.id, "it ends inside a byte, and the hardware takes whole bytes")
+    if isinstance(case, Case) and (case.job.skip_blocks or 0) > HARDWARE_SKIP_LIMIT:
+        return Skipped(case.id, f"the hardware would be fed {case.job.skip_blocks:,} blocks to reach it")
     return case
 
 
-def _split(case: Case, data: bytes) -> Iterator[bytes]:
-    yield bytes(case.offset)
-    for start, end in pairwise([0, *accumulate(case.chunks), len(data)]):
-        yield data[start:end]
+def _run(case: Case, backend: Backend, job: Job, data: bytes) -> bytes:
+    pieces = (data[start:end] for start, end in pairwise([0, *accumulate(case.chunks), len(data)]))
+    return b"".join(message.run(backend, job, [bytes(case.offset), *pieces]))[case.offset :]
 
 
-def judge(case: Case, backend: Backend) -> tuple[bytes, str | None]:
-    """The case's output, and what is wrong with it or with its decryption, if anything."""
-    output = b"".join(run(backend, case.job, _split(case, case.input)))[case.offset :]
-    if case.output is not None and output != case.output:
-        return output, f"expected {case.output.hex()}, got {output.hex()}"
-    if case.job.algorithm.kind != "hash":
-        job = replace(case.job, decrypt=True, padding=None)
-        back = b"".join(run(backend, job, _split(case, output)))[case.offset :]
-        if back != case.message[case.offset :]:
-            return output, f"decryption: expected {case.message[case.offset :].hex()}, got {back.hex()}"
-    return output, None
+def _fault(case: Case, backend: Backend, output: bytes, tag: bytes) -> str | None:
+    for name, expected, got in (("", case.output, output), ("tag: ", case.tag, tag)):
+        if expected is not None and got != expected:
+            return f"{name}expected {expected.hex()}, got {got.hex()}"
+    job, expected = case.job, case.input
+    if job.mode in (*MACS, "hash"):
+        return None
+    if job.padding != REMOVABLE_PADDING:
+        expected = case.message[case.offset :]
+    if job.spare_bits:
+        expected = expected[:-1] + bytes([expected[-1] >> job.spare_bits << job.spare_bits])
+    try:
+        back = _run(case, backend, replace(job, decrypt=True), output + tag)
+    except Refusal as refusal:
+        return f"decryption: {refusal}"
+    return None if back == expected else f"decryption: expected {expected.hex()}, got {back.hex()}"
+
+
+def judge(case: Case, backend: Backend) -> tuple[dict[str, str | None], str | None]:
+    """The case's output and tag in hex, and what is wrong with them or with their decryption, if anything."""
+    job = case.job
+    try:
+        result = _run(case, backend, job, case.input)
+    except CiphersliceError as error:
+        raise CiphersliceError(f"case {case.id}: {error}") from None
+    output, tag = result[: len(result) - job.tag_size], result[len(result) - job.tag_size :]
+    shown = {"output": None if job.mode in MACS else output.hex(), "tag": tag.hex() or None}
+    return shown, _fault(case, backend, output, tag)

@@ -11,7 +11,8 @@ from cipherslice.sw_model import bitsliced
 from cipherslice.sw_model.algorithms import ALGORITHMS
 from cipherslice.sw_model.backend import ModelBackend, ReferenceBackend
 from cipherslice.sw_model.binding import BlockCipher
-from cipherslice.sw_model.job import Job, run
+from cipherslice.sw_model.job import Job
+from cipherslice.sw_model.message import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -83,7 +84,8 @@ def test_the_model_runs_the_kernels_and_the_reference_does_not(algorithm, decryp
     backends = ModelBackend(), ReferenceBackend()
     model, reference = (b"".join(run(backend, job, chunks)) for backend in backends)
     assert model == reference
-    names = [backend.block_cipher(job).function("encrypt").__name__ for backend in backends]
+    ciphers = (BlockCipher(algorithm, job.key, backend.implementation(algorithm)) for backend in backends)
+    names = [cipher.function("encrypt").__name__ for cipher in ciphers]
     assert names == [f"cs_bs_{algorithm.family}_encrypt", f"cs_{algorithm.family}_encrypt"]
 
 
