@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
         "sources",
         nargs="*",
         metavar="NAME-or-FILE",
-        help=f"a stored function or a table file; up to {MAX_TABLES} tables share their inputs; none lists the store",
+        help=f"a stored function or a table file, or up to {MAX_TABLES} tables over shared inputs; "
+        "none lists the store",
     )
     parser.add_argument("--basis", choices=store.BASES, default="gates", help="default: gates")
     parser.add_argument(
@@ -85,8 +86,8 @@ def _search_options(args: argparse.Namespace) -> dict[str, float]:
     given = budget | {"seed": args.seed, "depth": args.depth, "jobs": args.jobs}
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     defaults = {"search": DEFAULT_SECONDS, "seed": 1, "jobs": min(cores, MAX_JOBS)}
-    options = {name: defaults.get(name) if value is None else value for name, value in given.items()}
-    options = {name: value for name, value in options.items() if value is not None}
+    filled = {name: defaults.get(name) if value is None else value for name, value in given.items()}
+    options: dict[str, float] = {name: value for name, value in filled.items() if value is not None}
     for name, value in options.items():
         if name != "seed" and not 0 < value < math.inf:
             raise CiphersliceError(f"--{name} must be a number above 0, not {value}")
@@ -108,7 +109,11 @@ def _search(args: argparse.Namespace, function: Function, stored: Path | None) -
         start, commands = netfile.read(origin)
         words += ["--resume", args.resume]
     with tqdm(
-        total=1, miniters=0, disable=None, leave=False, bar_format="{percentage:3.0f}%|{bar}| {elapsed} {desc}"
+        total=1,
+        miniters=0,
+        disable=None,
+        leave=False,
+        bar_format="{percentage:3.0f}%|{bar}| {elapsed} {desc}",
     ) as bar:
 
         def progress(share: float, best: Network | None) -> None:
@@ -130,7 +135,12 @@ def _search(args: argparse.Namespace, function: Function, stored: Path | None) -
 
 
 def run(args: argparse.Namespace) -> int:
+    wants_search = any(
+        getattr(args, option) is not None for option in ("search", "steps", "seed", "depth", "jobs", "resume")
+    )
     if not args.sources:
+        if wants_search or args.output:
+            raise CiphersliceError("give a name or a table file; `cipherslice sbox` alone lists the names")
         _print_store()
         return 0
     sources = [
@@ -145,9 +155,6 @@ def run(args: argparse.Namespace) -> int:
         name = "_".join(["sbox", *(Path(source).stem for source in sources)])
     elif (file := store.path(name, args.basis, args.pick)).exists():
         stored = file
-    wants_search = any(
-        getattr(args, option) is not None for option in ("search", "steps", "seed", "depth", "jobs", "resume")
-    )
     if args.pick != "smallest" and (wants_search or not stored) and args.resume != _FROM_STORE:
         raise CiphersliceError("--pick chooses among stored networks; limit a search with --depth")
     # Opened first, so that a bad path is not found out after a long search.

@@ -87,12 +87,15 @@ def _c_value(node: Node, args: list[str]) -> str:
 
 
 def c(network: Network, name: str) -> str:
-    body = [
-        f"    const CIPHERSLICE_WORD {wire} = {_c_value(node, args)};"
-        for wire, node, args in _named_nodes(network)
-    ]
-    if any("zero" in line for line in body):
-        body.insert(0, "    const CIPHERSLICE_WORD zero = {0};")
+    values = {wire: _c_value(node, args) for wire, node, args in _named_nodes(network)}
+    results = [_name(network, wire) for wire in network.outputs]
+    used = set(re.findall(r"\w+", " ".join([*values.values(), *results])))
+    if "zero" in used:
+        values = {"zero": "{0}"} | values
+    body = [f"    const CIPHERSLICE_WORD {wire} = {value};" for wire, value in values.items()]
+    # A LUT may ignore an argument, and compilers warn of what is not used.
+    body += [f"    (void){name};" for name in ("x", *values) if name not in used]
+    ports = f"CIPHERSLICE_WORD y[{len(results)}], const CIPHERSLICE_WORD x[{network.inputs}]"
     lines = [
         f"/* {_summary(network)}",
         " * Bitsliced: word i holds bit i of as many values as a word has bits. x and y must not overlap. */",
@@ -102,10 +105,10 @@ def c(network: Network, name: str) -> str:
         "#define CIPHERSLICE_WORD uint64_t",
         "#endif",
         "",
-        f"void {identifier(name)}(CIPHERSLICE_WORD y[{len(network.outputs)}], const CIPHERSLICE_WORD x[{network.inputs}])",
+        f"void {identifier(name)}({ports})",
         "{",
         *body,
-        *(f"    y[{bit}] = {_name(network, wire)};" for bit, wire in enumerate(network.outputs)),
+        *(f"    y[{bit}] = {result};" for bit, result in enumerate(results)),
     ]
     return "\n".join([*lines, "}", ""])
 

@@ -10,8 +10,12 @@ from .functions import Table
 SIZE_LIMIT = 1 << 20
 MAX_BITS = 8
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*", re.DOTALL)
+# What languages wrap numbers in: a cast, or the name of a constructor.
+_WRAPPING = re.compile(
+    r"\( *(?:byte|(?:unsigned +)?char|u?int8_t|u8) *\)|new +\w+|\b(?:bytes|bytearray)(?=\()"
+)
 _WORD = re.compile(r"""[^\s,;{}\[\]()"']+""")
-_NUMBER = re.compile(r"(?P<prefix>0x)?(?P<digits>[0-9a-f]{1,16})(?:u?l{0,2}|u8)", re.IGNORECASE)
+_NUMBER = re.compile(r"(?P<sign>-)?(?P<prefix>0x)?(?P<digits>[0-9a-f]{1,16})(?:u?l{0,2}|u8)", re.IGNORECASE)
 
 
 def _numbers(text: str) -> list[tuple[int, re.Match[str]]]:
@@ -23,7 +27,7 @@ def _numbers(text: str) -> list[tuple[int, re.Match[str]]]:
     declaration, _, values = text.rpartition("=")
     numbers = []
     for line, content in enumerate(values.split("\n"), 1 + declaration.count("\n")):
-        for word in _WORD.findall(content):
+        for word in _WORD.findall(_WRAPPING.sub(" ", content)):
             if not (number := _NUMBER.fullmatch(word)):
                 raise ValueError(f"line {line}: {word[:20]!r} is not a number; start comments with # or //")
             numbers.append((line, number))
@@ -61,7 +65,7 @@ def parse(text: str, source: str, radix: int | None = None) -> Table:
             if radix == 10 and not number["prefix"] and not number["digits"].isdecimal():
                 raise ValueError(f"line {line}: {number[0]!r} is not decimal")
             entries.append(int(number["digits"], 16 if number["prefix"] else radix))
-            if entries[-1] >> MAX_BITS:
+            if entries[-1] >> MAX_BITS or number["sign"]:
                 raise ValueError(
                     f"line {line}: {number[0]} is out of range; entries go from 0 to {(1 << MAX_BITS) - 1}"
                 )

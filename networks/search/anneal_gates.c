@@ -104,7 +104,8 @@ static void offer_two_gates(graph *g, const bounds *direct)
         care &= outer.op == OP_AND ? g->value[outer.args[1]] : ~g->value[outer.args[1]];
     } else {
         outer.op = OP_XOR;
-        outer.args[1] = random_below(random, 4) ? nearby_wire(g) : g->divisors[random_below(random, g->divisor_count)];
+        outer.args[1] =
+            random_below(random, 4) ? nearby_wire(g) : g->divisors[random_below(random, g->divisor_count)];
         target ^= g->value[outer.args[1]];
     }
     bounds unused;

@@ -12,7 +12,10 @@ typedef struct {
     truth cells[16];
 } conflicts;
 
-static inline bool is_mixed(truth cell, truth target) { return !disjoint(cell, target) && !disjoint(cell, ~target); }
+static inline bool is_mixed(truth cell, truth target)
+{
+    return !disjoint(cell, target) && !disjoint(cell, ~target);
+}
 
 static inline void cut(conflicts *to, const conflicts *from, truth wire, truth target)
 {
@@ -26,7 +29,8 @@ static inline void cut(conflicts *to, const conflicts *from, truth wire, truth t
     to->count = count;
 }
 
-static void conflicts_of(conflicts *left, const graph *g, const int32_t *wires, int count, truth target, truth care)
+static void conflicts_of(conflicts *left, const graph *g, const int32_t *wires, int count, truth target,
+                         truth care)
 {
     conflicts spare, *from = count % 2 ? &spare : left, *to = count % 2 ? left : &spare;
     from->count = is_mixed(care, target);

@@ -1,7 +1,7 @@
 /* Annealing a linear layer whose nodes are XORs of up to `arity` wires.
  *
- * A move writes out a term or two of one sum, and then gathers the terms up again in some other way: by taking
- * in another sum, even one whose parts partly cancel, or by sharing with it what both hold. */
+ * A move writes out a term or two of one sum, and then gathers the terms up again in some other way: by
+ * taking in another sum, even one whose parts partly cancel, or by sharing with it what both hold. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +70,8 @@ static bool gather_terms(walk *w)
     for (int i = 0; i < rival_count; i++) {
         int other = rivals[i], common = overlap[other], theirs = l->terms[other].count;
         float taking = cost[mine + theirs - 2 * common + 1] - cost[mine];
-        float sharing = cost[mine - common + 1] - cost[mine] + cost[theirs - common + 1] - cost[theirs] + cost[common];
+        float sharing =
+            cost[mine - common + 1] - cost[mine] + cost[theirs - common + 1] - cost[theirs] + cost[common];
         bool shares = common < theirs && sharing < taking;
         float change = shares ? sharing : taking;
         if (change - NOISE >= least || other == w->sum || was_opened(w, other))

@@ -65,8 +65,8 @@ static bool record(chain_search *s, int at, int op, int signal)
 }
 
 /* A run of the same gate takes its signals in falling order: `last_op` may only use those below `last`. */
-static bool extend(chain_search *s, int at, int gates, uint32_t target, uint32_t care, int depth, int last_op,
-                   int last)
+static bool extend(chain_search *s, int at, int gates, uint32_t target, uint32_t care, int depth,
+                   int last_op, int last)
 {
     if (s->effort-- <= 0)
         return false;
@@ -99,7 +99,8 @@ static bool extend(chain_search *s, int at, int gates, uint32_t target, uint32_t
     return false;
 }
 
-bool fit_gates(const pool *from, const leaf *wanted, int gates, int effort, uint64_t seed, int32_t *ops, int32_t *wires)
+bool fit_gates(const pool *from, const leaf *wanted, int gates, int effort, uint64_t seed, int32_t *ops,
+               int32_t *wires)
 {
     chain_search s = {.effort = effort, .ops = ops, .wires = wires};
     list_signals(&s, from, wanted, seed);

@@ -40,8 +40,8 @@ static int conflicts_of(const view *v, int a, int b, int c, uint32_t cells[8])
 {
     int count = 0;
     for (int row = 0; row < 8; row++) {
-        uint32_t cell = v->care & (v->value[a] ^ -(uint32_t)(row & 1)) & (v->value[b] ^ -(uint32_t)(row >> 1 & 1)) &
-                        (v->value[c] ^ -(uint32_t)(row >> 2));
+        uint32_t cell = v->care & (v->value[a] ^ -(uint32_t)(row & 1)) &
+                        (v->value[b] ^ -(uint32_t)(row >> 1 & 1)) & (v->value[c] ^ -(uint32_t)(row >> 2));
         if (!is_mixed(cell, v->target))
             continue;
         cells[count] = cell;
@@ -54,7 +54,7 @@ static int conflicts_of(const view *v, int a, int b, int c, uint32_t cells[8])
     return count;
 }
 
-int fit_lut(const pool *from, const leaf *wanted, int32_t wires[4])
+bool fit_lut(const pool *from, const leaf *wanted, int32_t wires[4])
 {
     view v;
     make_view(&v, from, wanted);
@@ -70,11 +70,12 @@ int fit_lut(const pool *from, const leaf *wanted, int32_t wires[4])
                         settled++;
                     if (settled < count)
                         continue;
-                    memcpy(wires, (int32_t[]){v.wire[a], v.wire[b], v.wire[c], v.wire[count ? d : c]}, 4 * sizeof *wires);
-                    return 4;
+                    int32_t found[4] = {v.wire[a], v.wire[b], v.wire[c], v.wire[count ? d : c]};
+                    memcpy(wires, found, sizeof found);
+                    return true;
                 }
             }
-    return 0;
+    return false;
 }
 
 /* A shape on a leaf's points: the row of each, and a chain of links through the points of each row. */
@@ -140,7 +141,8 @@ static void vote(election *e, int shape_index, uint32_t table, uint32_t known)
 }
 
 /* Vote for the table that one choice of polarities asks for, unless a row would need both values. */
-static void vote_for_choice(election *e, const view *v, int shape_index, const uint32_t *cells, int count, int choice)
+static void vote_for_choice(election *e, const view *v, int shape_index, const uint32_t *cells, int count,
+                            int choice)
 {
     uint32_t wanted[2] = {0, 0};
     for (int i = 0; i < count; i++)

@@ -36,7 +36,8 @@ static inline void flip(layer *l, int sum, int term)
 
 static void toggle(layer *l, int sum, int term)
 {
-    l->broken |= l->edit_count == MAX_EDITS || l->terms[sum].count == MAX_LIST || l->users[term].count == MAX_LIST;
+    l->broken |= l->edit_count == MAX_EDITS;
+    l->broken |= l->terms[sum].count == MAX_LIST || l->users[term].count == MAX_LIST;
     if (l->broken)
         return;
     l->edits[l->edit_count++] = (edit){sum, term};

@@ -33,7 +33,10 @@ typedef struct {
     bool broken;
 } layer;
 
-static inline int nodes_for(const layer *l, int terms) { return l->arity == 2 ? terms - !!terms : (terms + 1) / 3; }
+static inline int nodes_for(const layer *l, int terms)
+{
+    return l->arity == 2 ? terms - !!terms : (terms + 1) / 3;
+}
 
 /* Terms fit under a level if their weights add up to no more than its own: Kraft's inequality. */
 static inline uint64_t weight(const layer *l, int level) { return (uint64_t)1 << level * (l->arity / 2); }

@@ -68,7 +68,11 @@ class _Plan:
         slots = [self.draft.slot() for _ in cubes]
         for cube, slot in zip(cubes, slots, strict=True):
             self.open.append(
-                _Cofactor(Leaf(target, cube, max(len(self.free) - 3, 1, depth)), slot, slots if self.captive else [slot])
+                _Cofactor(
+                    Leaf(target, cube, max(len(self.free) - 3, 1, depth)),
+                    slot,
+                    slots if self.captive else [slot],
+                )
             )
         return slots
 
@@ -77,7 +81,9 @@ class _Plan:
         run = WIDE_MUX_LEVELS if self.captive else 0
         ops = [Op.MUX if level % (run + 1) < run else Op.LUT for level in range(len(self.selects))]
         groups = (self.cubes[at : at + (1 << run)] for at in range(0, len(self.cubes), 1 << run))
-        slots = [slot for cubes in groups for slot in self.cofactors(target, cubes, depth - ops.count(Op.LUT))]
+        slots = [
+            slot for cubes in groups for slot in self.cofactors(target, cubes, depth - ops.count(Op.LUT))
+        ]
         for select, op, above in zip_longest(self.selects, ops, ops[1:]):
             slots = [
                 self.draft.later(op, (select, low, high), _MUX * (op == Op.LUT), captive=above == Op.MUX)
@@ -98,9 +104,15 @@ class _Plan:
             target ^= (target & ~self.draft.values[select]) << (1 << select)
         parts = []
         for i, product in enumerate(products):
-            args = (self.selects[0], *self.cofactors(target, self.cubes[2 * i : 2 * i + 2], depth - 2), *product)
+            args = (
+                self.selects[0],
+                *self.cofactors(target, self.cubes[2 * i : 2 * i + 2], depth - 2),
+                *product,
+            )
             parts.append(self.draft.later(Op.LUT, args, _GATED_MUX if product else _MUX, captive=True))
-        return self.draft.later(Op.LUT, parts, table_of(lambda *bits: sum(bits) % 2, len(parts)), captive=True)
+        return self.draft.later(
+            Op.LUT, parts, table_of(lambda *bits: sum(bits) % 2, len(parts)), captive=True
+        )
 
     def add_lut(self, wires: list[int], target: int, care: int, *, captive: bool) -> int:
         table = self.draft.table(wires, target, care, self.random.getrandbits(16))
@@ -129,7 +141,10 @@ class _Plan:
         if len(usable) > len(self.free):
             shapes += [tuple(self.random.sample(usable, 4)) for _ in range(_DEEP_SHAPES)]
         values = [[draft.values[wire] for wire in shape] for shape in shapes]
-        leaves = [replace(each.leaf, weight=4 + sum(slot in draft.filled for slot in each.siblings)) for each in self.open]
+        leaves = [
+            replace(each.leaf, weight=4 + sum(slot in draft.filled for slot in each.siblings))
+            for each in self.open
+        ]
         if elected := draft.pool.elect_helper(leaves, values, self.random.getrandbits(64)):
             draft.add(Op.LUT, shapes[elected[0]], elected[1])
         return bool(elected)

@@ -5,20 +5,17 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from random import Random
 from threading import Event
 
 from ...support.errors import CiphersliceError
 from ..check import check
-from ..functions import Function, Matrix, Table
+from ..functions import Function, Matrix
 from ..network import Network
-from . import gate_plan, kuznyechik_plan, lut_plan, native, pi_plan, xor_plan
-from .beam import Pace
+from . import native, recipes, xor_plan
 
 MAX_RESUMED_NODES = native.MAX_WIRES // 2
-# Below these depths, pi is better treated as any other table.
-_DECOMPOSED_DEPTH = {"gates": 16, "lut4": 7, "ecp5": 7}
 # A first network begun later than this in its share of the budget would be a hurried one.
 _LAST_START = 0.8
 
@@ -48,56 +45,6 @@ class _Meter:
 
 
 @dataclass(frozen=True)
-class _Recipe:
-    """A step is a fixed amount of work: a walk of ``step_moves``, or ``step_tries`` tries in a beam search."""
-
-    plan: Callable[[Random, Pace], Network]
-    plan_share: float
-    """The share of the budget that goes to first networks, each annealed for one step."""
-    method: str
-    step_moves: int
-    temperatures: tuple[float, float]
-    """From hot to cold, in nodes."""
-    step_tries: int = 1
-
-
-def _layer_recipe(matrix: Matrix, basis: str, depth: int) -> _Recipe:
-    def plan(random: Random, _: Pace) -> Network:
-        return xor_plan.plan(matrix, basis, depth, random)
-
-    if basis == "gates" and depth == native.NO_DEPTH_LIMIT and kuznyechik_plan.applies(matrix):
-        return _Recipe(
-            lambda random, _: kuznyechik_plan.plan(matrix, random), 0.15, "anneal_xors", 1_000_000, (0.15, 0.1)
-        )
-    # A large layer that is melted does not set again within any likely budget.
-    large = matrix.outputs > 64
-    if basis == "gates" and depth < 2 * xor_plan.least_depth(matrix, basis):
-        return _Recipe(plan, 0.05, "anneal_sums", 100_000, (0.2, 0.11))
-    if basis == "gates":
-        return _Recipe(plan, 0.03, "anneal_xors", 500_000, (0.135 if large else 0.18, 0.1))
-    if large:
-        return _Recipe(plan, 0.02, "anneal_sums", 100_000, (0.088, 0.055))
-    return _Recipe(plan, 0.3, "anneal_sums", 100_000, (0.125, 0.07))
-
-
-def _table_recipe(table: Table, basis: str, depth: int) -> _Recipe:
-    if pi_plan.applies(table) and depth >= _DECOMPOSED_DEPTH[basis]:
-
-        def plan(random: Random, _: Pace) -> Network:
-            luts = min((pi_plan.plan(table, random) for _ in range(3)), key=attrgetter("size", "depth"))
-            return gate_plan.from_luts(luts, random) if basis == "gates" else luts
-
-        if basis == "gates":
-            return _Recipe(plan, 0.4, "anneal_gates", 40_000, (0.36, 0.2))
-        return _Recipe(plan, 0.75, "anneal_luts", 10_000, (0.19, 0.11))
-    if basis == "gates":
-        # A flat plan is wasteful and anneals well; a nested one is nearly as good as it will get.
-        share, hot = (0.3, 0.2) if depth < gate_plan.NESTED_DEPTH else (0.95, 0.14)
-        return _Recipe(partial(gate_plan.plan, table, depth), share, "anneal_gates", 10_000, (hot, 0.1), 100)
-    return _Recipe(partial(lut_plan.plan, table, basis, depth), 0.95, "anneal_luts", 3_000, (0.16, 0.08), 20)
-
-
-@dataclass(frozen=True)
 class _Task:
     function: Function
     basis: str
@@ -124,10 +71,7 @@ class _Task:
 
     def work(self, meter: _Meter, random: Random, report: Callable[[Network | None], object]) -> Network:
         """One worker's whole search. ``report`` gets its best network so far, many times a second."""
-        if isinstance(self.function, Matrix):
-            recipe = _layer_recipe(self.function, self.basis, self.depth)
-        else:
-            recipe = _table_recipe(self.function, self.basis, self.depth)
+        recipe = recipes.choose(self.function, self.basis, self.depth)
         best, (hot, cold) = self.start, recipe.temperatures
 
         def annealer_of(network: Network) -> native.Walker:
@@ -192,6 +136,6 @@ def minimise(
         finally:
             stop.set()
     if best.depth > limit:
-        raise CiphersliceError(f"found no network of at most {limit} levels; the shallowest had {best.depth}")
+        raise CiphersliceError(f"found no network of depth {limit} or less; the shallowest had {best.depth}")
     check(best, function, basis)
     return best

@@ -56,7 +56,13 @@ class _Network(ctypes.Structure):
 
 
 class _Schedule(ctypes.Structure):
-    _fields_ = (("seed", c_uint64), ("moves", c_int32), ("depth_limit", c_int32), ("arity", c_int32), ("temperature", c_float))
+    _fields_ = (
+        ("seed", c_uint64),
+        ("moves", c_int32),
+        ("depth_limit", c_int32),
+        ("arity", c_int32),
+        ("temperature", c_float),
+    )
 
 
 class _Pool(ctypes.Structure):
@@ -81,7 +87,15 @@ def library() -> ctypes.CDLL:
     loaded = cc.load_library(
         "search", sources | {"features.txt": "".join(sorted(features.splitlines()))}, FLAGS
     )
-    for name in ("anneal_gates", "anneal_luts", "anneal_xors", "anneal_sums", "share_xors", "fit_gates"):
+    for name in (
+        "anneal_gates",
+        "anneal_luts",
+        "anneal_xors",
+        "anneal_sums",
+        "share_xors",
+        "fit_gates",
+        "fit_lut",
+    ):
         getattr(loaded, name).restype = c_bool
     return loaded
 

@@ -25,6 +25,10 @@ Factor = dict[int, list[int]]
 """A value ready to be multiplied: for three multiples of it, two wires that determine its trace in GF(4)."""
 
 
+# The depths, in gates and in LUTs, that annealing reaches. Below them, pi is treated as any other table.
+_DEPTHS = {"pi": (26, 9), "pi-inv": (17, 7)}
+
+
 @cache
 def _times(a: int, b: int) -> int:
     return gf256_multiply(a, b, constants.PI_FIELD)
@@ -99,10 +103,10 @@ class _Plan:
         known = list(wires)
 
         def make(truth: int) -> int:
-            while len(terms := self.terms(truth, known)[:4]) > 1:
-                node = xor_node(terms, "lut4")
+            while len(terms := self.terms(truth, known)) > 1:
+                node = xor_node(terms[:4], "lut4")
                 known.append(self.draft.add(node.op, node.args, node.table))
-            return terms[0]
+            return min(terms)
 
         return make
 
@@ -132,7 +136,9 @@ class _Plan:
         """For each of four independent forms of the product, two terms."""
         random = self.random
         parts = [
-            dict.fromkeys(_forms(_product(_trace(m, a), _trace(n, b))), self.lut_over(a_factor[m] + b_factor[n]))
+            dict.fromkeys(
+                _forms(_product(_trace(m, a), _trace(n, b))), self.lut_over(a_factor[m] + b_factor[n])
+            )
             for m, n in zip(a_factor, b_factor, strict=True)
         ]
         (shared, *others), wanted = random.sample(parts, 3), _forms(_product(a, b))
@@ -151,7 +157,7 @@ class _Plan:
     def add_up(
         self, terms: list[int], extra: Nibbles, total: Nibbles, is_zero: int, over: list[int]
     ) -> list[int]:
-        """The wires of ``total``: a product, but ``extra`` (a table of ``over``) where a factor ``is_zero``."""
+        """The wires of ``total``: a product, but ``extra`` (a table of ``over``) where ``is_zero``."""
         values, wires = self.draft.values, []
         for pair in zip(terms[::2], terms[1::2], strict=True):
             form = values[pair[0]] ^ values[pair[1]]
@@ -188,7 +194,9 @@ class _Plan:
         # The second product is made as its own reciprocal, which shares a factor with the first.
         phi = _look_up(constants.PI_PHI, new_left)
         divisor = _look_up(_INVERSE, phi)
-        sums = self.sums(self.multiply(reciprocal, factor, divisor, self.partner(factor, divisor, from_quotient)))
+        sums = self.sums(
+            self.multiply(reciprocal, factor, divisor, self.partner(factor, divisor, from_quotient))
+        )
         new_right = _look_up(constants.PI_SIGMA, _product(right, phi))
         rows = constants.PI_OMEGA[::-1]
         # Four of omega's rows are of the right half alone, and they span it.
@@ -206,7 +214,9 @@ class _Plan:
         # Both old halves are multiples of one value, so the two products can be made side by side.
         quotient = _sum(_look_up(_inverted(constants.PI_NU1), left), [self.random.randrange(16)] * 256)
         ratio, factor = _product(quotient, divisor), self.factor(scaled, from_right)
-        old_right = self.sums(self.multiply(scaled, factor, divisor, self.partner(factor, divisor, from_left)))
+        old_right = self.sums(
+            self.multiply(scaled, factor, divisor, self.partner(factor, divisor, from_left))
+        )
         terms = self.multiply(scaled, factor, ratio, self.partner(factor, ratio, from_left))
         is_zero = from_right(sum((value == 0) << point for point, value in enumerate(scaled)))
         patch = _look_up(_inverted(constants.PI_NU0), left)
@@ -214,8 +224,8 @@ class _Plan:
         return old_right + self.add_up(terms, patch, old_left, is_zero, left_wires)
 
 
-def applies(table: Table) -> bool:
-    return table in (named("pi"), named("pi-inv"))
+def applies(table: Table, basis: str, depth: int) -> bool:
+    return any(table == named(name) and depth >= least[basis != "gates"] for name, least in _DEPTHS.items())
 
 
 def plan(table: Table, random: Random) -> Network:

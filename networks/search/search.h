@@ -65,8 +65,8 @@ typedef struct {
 bool fit_gates(const pool *from, const leaf *wanted, int gates, int effort, uint64_t seed, int32_t *ops,
                int32_t *wires);
 
-/* Up to four wires that determine a leaf of up to 32 points. Returns how many, or 0. */
-int fit_lut(const pool *from, const leaf *wanted, int32_t wires[4]);
+/* Up to four wires that determine a leaf of up to 32 points. Some may repeat. */
+bool fit_lut(const pool *from, const leaf *wanted, int32_t wires[4]);
 
 /* A helper is a new LUT that, with three wires of the pool, determines a leaf. This finds the one that serves
  * the greatest weight of leaves, and returns the index of its shape, or -1. */
