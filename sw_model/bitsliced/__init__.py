@@ -1,4 +1,4 @@
-"""Constant-time Kalyna and Kuznyechik: each is built on first use, for the widest word that the processor has."""
+"""Constant-time Kalyna and Kuznyechik. Each is built on first use, and only for the word size in use."""
 
 from functools import cache
 from pathlib import Path
@@ -20,6 +20,11 @@ def widest_word() -> int:
     return cc.load_library("processor", sources, []).cs_bs_widest_word()
 
 
+def _spare_registers(word_bits: int) -> int:
+    """Two of the processor's vector registers are left for a gate's own operands."""
+    return (32 if word_bits == 512 else 16) - 2
+
+
 def sources(family: str, word_bits: int) -> dict[str, str]:
     """All the C of one cipher, by file name."""
     if family not in FAMILIES:
@@ -27,7 +32,7 @@ def sources(family: str, word_bits: int) -> dict[str, str]:
     others = tuple(f"bs_{other}." for other in FAMILIES if other != family)
     files = cc.read_sources(FOLDER).items()
     written = {name: text for name, text in files if name.startswith("bs_") and not name.startswith(others)}
-    return written | {f"bs_{family}_networks.h": generate.header(family, 30 if word_bits == 512 else 14)}
+    return written | {f"bs_{family}_networks.h": generate.header(family, _spare_registers(word_bits))}
 
 
 def flags(word_bits: int, machine_bits: int) -> list[str]:
@@ -41,6 +46,7 @@ def flags(word_bits: int, machine_bits: int) -> list[str]:
 
 @cache
 def implementation(family: str, word_bits: int | None = None) -> Implementation:
+    """A cipher for ``binding.BlockCipher``; by default with the widest word that the processor has."""
     bits = word_bits or widest_word()
     library = cc.load_library(f"{family}-{bits}", sources(family, bits), flags(bits, widest_word()))
     return Implementation(library, "cs_bs")

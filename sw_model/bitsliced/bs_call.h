@@ -16,10 +16,7 @@
 static NOINLINE void wipe_stack(size_t words)
 {
     word used[words];
-    volatile word *cursor = used;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < words; i++)
-        cursor[i] = (word){0};
+    clear(used, words);
 }
 
 enum { GAP_WORDS = 256 / sizeof(word), MARGIN_WORDS = 2048 / sizeof(word) + 32 };

@@ -14,7 +14,7 @@ static void (*const sboxes[2][4])(word *, const word *) = {
     {kalyna_inv_s0, kalyna_inv_s1, kalyna_inv_s2, kalyna_inv_s3},
 };
 
-/* 8 / columns, without dividing: a small processor does that slowly. */
+/* In eighths: 8 / columns, without the division that a small processor does slowly. */
 static unsigned column_width(size_t columns)
 {
     return columns == 2 ? 4 : columns == 4 ? 2 : 1;
@@ -54,29 +54,37 @@ static void xor_planes(uint64_t planes[8], const uint64_t key[8])
         planes[i] ^= key[i];
 }
 
+/* S-box r serves rows r and r + 4. A 64-bit lane takes a whole plane; a 32-bit lane takes just those rows. */
+static cs_lane pack_rows(uint64_t plane, unsigned row)
+{
+    if (LANE_BITS == 64)
+        return (cs_lane)plane;
+    return (cs_lane)((plane >> 8 * row & 0xff) | (plane >> (8 * row + 24) & 0xff00));
+}
+
+static uint64_t unpack_rows(uint64_t lane, unsigned row)
+{
+    if (LANE_BITS == 64)
+        return lane & UINT64_C(0xff000000ff) << 8 * row;
+    return ((lane & 0xff) | (lane & 0xff00) << 24) << 8 * row;
+}
+
 static void lone_substitute(uint64_t planes[8], bool decrypt)
 {
-    /* With 32-bit lanes, the last four rows go through the S-boxes one byte above the first four. */
-    enum { FOLD = LANE_BITS == 32 ? 24 : 0 };
-    uint64_t result[8] = {0};
     word in[8], out[4][8];
     for (unsigned row = 0; row < 4; row++) {
-        for (size_t i = 0; i < 8 && (FOLD != 0 || row == 0); i++) {
-            uint64_t rows = FOLD != 0 ? planes[i] >> 8 * row & UINT64_C(0xff000000ff) : planes[i];
-            in[i] = broadcast((cs_lane)(rows | rows >> FOLD));
-        }
+        if (row == 0 || LANE_BITS == 32)
+            for (size_t i = 0; i < 8; i++)
+                in[i] = broadcast(pack_rows(planes[i], row));
         sboxes[decrypt][row](out[row], in);
     }
+    for (size_t i = 0; i < 8; i++) {
+        uint64_t plane = 0;
 #pragma GCC unroll 4
-    for (unsigned row = 0; row < 4; row++) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < 8; i++) {
-            uint64_t rows = first_lane(out[row][i]);
-            result[i] |= (rows | rows << FOLD) << (FOLD != 0 ? 8 * row : 0) & UINT64_C(0xff000000ff) << 8 * row;
-        }
+        for (unsigned row = 0; row < 4; row++)
+            plane |= unpack_rows(first_lane(out[row][i]), row);
+        planes[i] = plane;
     }
-    for (size_t i = 0; i < 8; i++)
-        planes[i] = result[i];
 }
 
 /* Row r moves by r eighths, rounded down to whole columns: one step for each bit of r. */
@@ -87,8 +95,8 @@ static void lone_shift(uint64_t planes[8], size_t columns, bool decrypt)
         uint64_t moved = step == 1 ? ~lower_halves(8) : step == 2 ? ~lower_halves(16) : ~lower_halves(32);
         uint64_t wrapped = moved & UINT64_C(0x0101010101010101) * ((1u << left) - 1);
         for (size_t i = 0; i < 8; i++) {
-            uint64_t plane = planes[i];
-            planes[i] = (plane & ~moved) | (plane << left & (moved ^ wrapped)) | (plane >> (8 - left) & wrapped);
+            uint64_t rotated = (planes[i] << left & (moved ^ wrapped)) | (planes[i] >> (8 - left) & wrapped);
+            planes[i] = (planes[i] & ~moved) | rotated;
         }
     }
 }
@@ -151,18 +159,20 @@ static inline void add_key_and_shift(word x[8], const cs_lane key[8], unsigned e
     for (size_t i = 0; i < 8; i++) {
         if (left == 0)
             x[i] ^= key[i];
+        else if (decrypt)
+            x[i] = rotate_lanes(x[i], LANE_BITS - left) ^ key[i];
         else
-            x[i] = decrypt ? rotate_lanes(x[i], LANE_BITS - left) ^ key[i] : rotate_lanes(x[i] ^ key[i], left);
+            x[i] = rotate_lanes(x[i] ^ key[i], left);
     }
 }
 
-static void batch_rounds(const cs_bs_kalyna *ctx, word state[64], bool decrypt)
+static NOINLINE void batch_rounds(const cs_bs_kalyna *ctx, word state[64], bool decrypt)
 {
     word other[64];
     unsigned whole_columns = -column_width(ctx->columns);
     for (size_t round = 0; round < ctx->rounds; round++) {
+        const cs_lane *key = ctx->batch_keys[decrypt ? ctx->rounds - 1 - round : round];
         if (decrypt) {
-            const cs_lane *key = ctx->batch_keys[ctx->rounds - 1 - round];
             kalyna_inv_mds(other, state);
             for (unsigned row = 0; row < ROWS; row++) {
                 sboxes[1][row % 4](state + 8 * row, other + 8 * row);
@@ -170,7 +180,7 @@ static void batch_rounds(const cs_bs_kalyna *ctx, word state[64], bool decrypt)
             }
         } else {
             for (unsigned row = 0; row < ROWS; row++)
-                add_key_and_shift(state + 8 * row, ctx->batch_keys[round] + 8 * row, row & whole_columns, false);
+                add_key_and_shift(state + 8 * row, key + 8 * row, row & whole_columns, false);
             for (unsigned row = 0; row < ROWS; row++)
                 sboxes[0][row % 4](other + 8 * row, state + 8 * row);
             kalyna_mds(state, other);
@@ -178,21 +188,35 @@ static void batch_rounds(const cs_bs_kalyna *ctx, word state[64], bool decrypt)
     }
 }
 
+/* `columns` is a constant in each copy of this. */
+static INLINE void batch_of(size_t columns, const cs_bs_kalyna *ctx, word state[64], uint8_t *out,
+                            const uint8_t *in, size_t bytes, bool decrypt)
+{
+    size_t capacity = CS_WORD_BITS / columns, blocks = bytes / (8 * columns);
+    uint64_t addends[2][MAX_COLUMNS];
+    for (size_t j = 0; j < columns; j++) {
+        addends[0][j] = addend(ctx, 0, j, decrypt);
+        addends[1][j] = addend(ctx, 1, j, decrypt);
+    }
+    load_columns((cs_lane *)state, capacity, in, columns, blocks, addends[0]);
+    transpose(state);
+    batch_rounds(ctx, state, decrypt);
+    transpose(state);
+    store_columns((cs_lane *)state, capacity, out, columns, blocks, addends[1]);
+}
+
 static NOINLINE void batch(const void *context, uint8_t *out, const uint8_t *in, size_t bytes, bool decrypt)
 {
     const cs_bs_kalyna *ctx = context;
-    size_t columns = ctx->columns, capacity = CS_WORD_BITS / 8 * column_width(columns);
-    size_t blocks = bytes * column_width(columns) / 64;
-    slab state;
-    if (blocks < capacity)
-        clear(&state);
-    for (size_t j = 0; j < columns; j++)
-        load_values(&state, j * capacity, in + 8 * j, 8 * columns, blocks, addend(ctx, 0, j, decrypt));
-    transpose(&state);
-    batch_rounds(ctx, state.words, decrypt);
-    transpose(&state);
-    for (size_t j = 0; j < columns; j++)
-        store_values(&state, j * capacity, out + 8 * j, 8 * columns, blocks, addend(ctx, 1, j, decrypt));
+    word state[64];
+    if (bytes < SLAB_BYTES)
+        clear(state, 64);
+    if (ctx->columns == 2)
+        batch_of(2, ctx, state, out, in, bytes, decrypt);
+    else if (ctx->columns == 4)
+        batch_of(4, ctx, state, out, in, bytes, decrypt);
+    else
+        batch_of(8, ctx, state, out, in, bytes, decrypt);
 }
 
 /* The key schedule, on lone blocks. */
@@ -240,7 +264,7 @@ static WIPED void expand_key(cs_bs_kalyna *ctx, const uint8_t *key_bytes, size_t
         key[j] = j < key_words ? load64(key_bytes + 8 * j) : 0;
         kt[j] = 0;
     }
-    slice_key(ctx, 0, kt);
+    slice_key(ctx, 0, kt); /* Still zero. */
     kt[0] = columns + key_words + 1;
     schedule_rounds(kt, key, key + key_words - columns, columns);
     round_on_columns(kt, columns);
@@ -260,8 +284,10 @@ static WIPED void expand_key(cs_bs_kalyna *ctx, const uint8_t *key_bytes, size_t
             slice_key(ctx, round, even);
         if (round < ctx->rounds) {
             size_t skip = (2 * columns + 3) / 8, bits = (2 * columns + 3) % 8 * 8;
-            for (size_t j = 0; j < columns; j++)
-                odd[j] = even[(j + skip) & (columns - 1)] >> bits | even[(j + skip + 1) & (columns - 1)] << (64 - bits);
+            for (size_t j = 0; j < columns; j++) {
+                uint64_t low = even[(j + skip) & (columns - 1)], high = even[(j + skip + 1) & (columns - 1)];
+                odd[j] = low >> bits | high << (64 - bits);
+            }
             slice_key(ctx, round + 1, odd);
         }
     }
@@ -270,10 +296,10 @@ static WIPED void expand_key(cs_bs_kalyna *ctx, const uint8_t *key_bytes, size_t
 static const kernels kalyna = {
     .batch = batch,
     .lone = lone,
-    .batch_bytes = sizeof(slab),
+    .batch_bytes = SLAB_BYTES,
     .lone_blocks = 1,
-    .batch_stack_words = 2 * 64 + MOST_SPILL_WORDS,
-    .lone_stack_words = 5 * 8 + SBOX_SPILL_WORDS,
+    .batch_stack_words = 2 * 64 + SPILL_WORDS,
+    .lone_stack_words = 5 * 8 + SPILL_WORDS,
 };
 
 int cs_bs_kalyna_init(cs_bs_kalyna *ctx, size_t block_size, const uint8_t *key, size_t key_size)

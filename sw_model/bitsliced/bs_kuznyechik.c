@@ -96,10 +96,7 @@ static NOINLINE void lone(const void *context, uint8_t *out, const uint8_t *in, 
 }
 
 /* A batch is a slab for each half of the blocks, so word 8n + i has bit i of byte n. */
-typedef union {
-    slab halves[2];
-    word words[BITS];
-} sliced_blocks;
+enum { BATCH_BYTES = 2 * SLAB_BYTES };
 
 static void add_key(word state[BITS], const cs_lane key[BITS])
 {
@@ -108,35 +105,65 @@ static void add_key(word state[BITS], const cs_lane key[BITS])
         state[i] ^= key[i];
 }
 
+/* L as the standard's shift register. Each step makes a new byte, eight below the one at `middle`, and then
+ * moves down a byte. The feedback is a palindrome, so with `way` -1 the same steps go up and undo L.
+ * A flat network for L has fewer gates, but it spills so much that it is slower. */
+static NOINLINE void shift_register(word *middle, ptrdiff_t way)
+{
+    for (size_t step = 0; step < BLOCK; step++, middle -= 8 * way) {
+        /* Horner's rule over the bits of the bytes keeps the whole sum in registers. */
+        word s0 = {0}, s1 = {0}, s2 = {0}, s3 = {0}, s4 = {0}, s5 = {0}, s6 = {0}, s7 = {0};
+#pragma GCC unroll 8
+        for (int bit = 7; bit >= 0; bit--) {
+            /* Each is named for its coefficient. */
+            const word *x = middle + bit;
+            word xfb = x[0], x01 = x[-8] ^ x[8] ^ x[64 * way], xc0 = x[-16] ^ x[16], xc2 = x[-24] ^ x[24];
+            word x10 = x[-32] ^ x[32], x85 = x[-40] ^ x[40], x20 = x[-48] ^ x[48], x94 = x[-56] ^ x[56];
+            /* The sum moves up a bit, and the bit that falls out comes back as 0xc3. Each term is named for
+             * the bits that it goes into, and is grouped to keep the path from s7 to s7 short. */
+            word into_0167 = xfb ^ s7, into_67 = into_0167 ^ (xc2 ^ xc0), into_27 = x94 ^ x85;
+            s7 = (s6 ^ into_27) ^ into_67;
+            s6 = s5 ^ into_67;
+            s5 = s4 ^ (xfb ^ x20);
+            s4 = s3 ^ (xfb ^ x10 ^ x94);
+            s3 = s2 ^ xfb;
+            s2 = s1 ^ into_27;
+            s1 = (s0 ^ xc2) ^ into_0167;
+            s0 = into_0167 ^ (x85 ^ x01);
+        }
+        word *out = middle - 64 * way;
+        out[0] = s0, out[1] = s1, out[2] = s2, out[3] = s3;
+        out[4] = s4, out[5] = s5, out[6] = s6, out[7] = s7;
+    }
+}
+
 static NOINLINE void batch(const void *context, uint8_t *out, const uint8_t *in, size_t bytes, bool decrypt)
 {
     const cs_bs_kuznyechik *ctx = context;
-    sliced_blocks state;
-    word other[BITS];
-    for (size_t half = 0; half < 2; half++) {
-        if (bytes < sizeof state)
-            clear(&state.halves[half]);
-        load_values(&state.halves[half], 0, in + 8 * half, BLOCK, bytes / BLOCK, 0);
-        transpose(&state.halves[half]);
-    }
-    for (size_t round = 0; round <= ROUNDS; round++) {
-        add_key(state.words, ctx->batch_keys[decrypt ? ROUNDS - round : round]);
-        if (round == ROUNDS)
-            break;
+    /* The shift register runs from one block into the other. */
+    word state[2 * BITS], *other = state + BITS;
+    static const uint64_t no_addends[2] = {0, 0};
+    if (bytes < BATCH_BYTES)
+        clear(state, BITS);
+    load_columns((cs_lane *)state, SLAB_LANES, in, 2, bytes / BLOCK, no_addends);
+    transpose(state);
+    transpose(state + 64);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        add_key(state, ctx->batch_keys[decrypt ? ROUNDS - round : round]);
         if (decrypt) {
-            kuznyechik_inv_l(other, state.words);
-            for (size_t i = 0; i < BITS; i += 8)
-                pi_inv(state.words + i, other + i);
+            shift_register(state + 8 * 8, -1);
+            for (size_t i = 0; i < BITS; i += 16)
+                pi_inv_twice(state + i, other + i);
         } else {
-            for (size_t i = 0; i < BITS; i += 8)
-                pi(other + i, state.words + i);
-            kuznyechik_l(state.words, other);
+            for (size_t i = 0; i < BITS; i += 16)
+                pi_twice(other + i, state + i);
+            shift_register(other + 8 * 7, 1);
         }
     }
-    for (size_t half = 0; half < 2; half++) {
-        transpose(&state.halves[half]);
-        store_values(&state.halves[half], 0, out + 8 * half, BLOCK, bytes / BLOCK, 0);
-    }
+    add_key(state, ctx->batch_keys[decrypt ? 0 : ROUNDS]);
+    transpose(state);
+    transpose(state + 64);
+    store_columns((cs_lane *)state, SLAB_LANES, out, 2, bytes / BLOCK, no_addends);
 }
 
 static void slice_key(cs_bs_kuznyechik *ctx, size_t round, const uint32_t planes[QUARTERS])
@@ -175,10 +202,10 @@ static WIPED void expand_key(cs_bs_kuznyechik *ctx, const uint8_t key[2 * BLOCK]
 static const kernels kuznyechik = {
     .batch = batch,
     .lone = lone,
-    .batch_bytes = sizeof(sliced_blocks),
-    .lone_blocks = 4,
-    .batch_stack_words = 2 * BITS + MOST_SPILL_WORDS,
-    .lone_stack_words = 2 * 8 + SBOX_SPILL_WORDS,
+    .batch_bytes = BATCH_BYTES,
+    .lone_blocks = CS_WORD_BITS >= 256 ? 8 : 4,
+    .batch_stack_words = 2 * BITS + SPILL_WORDS,
+    .lone_stack_words = 2 * 8 + SPILL_WORDS,
 };
 
 int cs_bs_kuznyechik_init(cs_bs_kuznyechik *ctx, size_t block_size, const uint8_t *key, size_t key_size)

@@ -6,8 +6,12 @@
 
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed" /* Unrolling is only ever a hint here. */
+#else
+/* Keep gates in the order given, and vectorise loops whose length is known only at run time. */
+#pragma GCC optimize("no-tree-reassoc", "no-tree-ter", "no-schedule-insns2", "vect-cost-model=cheap")
 #endif
 
+#define INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
 
 enum { LANE_BITS = 8 * sizeof(cs_lane), LANES = CS_WORD_BITS / LANE_BITS };
@@ -18,9 +22,9 @@ typedef cs_lane word;
 typedef cs_lane word __attribute__((vector_size(CS_WORD_BITS / 8)));
 #endif
 
-/* Opens each generated function. Wires are stored through `spill` or `out` and fetched through `fill` or `done`.
- * The compiler cannot tell that these are the same places, and so leaves the planned spills as they are. */
-#define SPILL_AREA(type, count)                                \
+/* Opens each generated function. Wires are stored through `spill` or `out`, and fetched through `fill` or
+ * `done`. The compiler cannot tell that these are the same places, so it keeps to the planned spills. */
+#define SPILL_AREA(type, count)                                 \
     type area[count], *spill = area, *fill = area, *done = out; \
     __asm__("" : "+r"(spill), "+r"(fill), "+r"(done))
 
@@ -42,41 +46,42 @@ static inline void store64(uint8_t bytes[8], uint64_t value)
     *(unaligned64 *)bytes = little_endian(value);
 }
 
-/* CS_WORD_BITS values of 64 bits. Once transposed, word i holds bit i of them all. */
-typedef union {
-    word words[64];
-    cs_lane lanes[64 * LANES];
-} slab;
+/* A slab is 64 words. It takes CS_WORD_BITS values of 64 bits; transposed, word i has bit i of them all. */
+enum { SLAB_LANES = 64 * LANES, SLAB_BYTES = 64 * sizeof(word) };
 
-static inline void clear(slab *values)
+static inline void clear(volatile word *words, size_t count)
 {
-    volatile word *words = values->words; /* Or the loop would become a call of memset. */
-    for (size_t i = 0; i < 64; i++)
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
         words[i] = (word){0};
 }
 
-/* Reads `count` values that lie `stride` bytes apart, adds `addend` to each, and places them from `index` on.
- * Transposing then makes value n bit n / LANES of lane n % LANES. */
-static inline void load_values(slab *restrict values, size_t index, const uint8_t *in, size_t stride, size_t count,
-                               uint64_t addend)
+/* Reads blocks of `columns` values and adds that column's addend to each. Column j of block n becomes value
+ * j * `apart` + n, and transposing then makes value v bit v / LANES of lane v % LANES. */
+static INLINE void load_columns(cs_lane *restrict lanes, size_t apart, const uint8_t *restrict in,
+                                size_t columns, size_t blocks, const uint64_t *restrict addends)
 {
-#pragma GCC unroll 4
-    for (size_t n = 0; n < count; n++) {
-        uint64_t value = load64(in + n * stride) + addend;
-        for (size_t piece = 0; piece < 64 / LANE_BITS; piece++)
-            values->lanes[piece * CS_WORD_BITS + index + n] = (cs_lane)(value >> piece * LANE_BITS);
+    for (size_t n = 0; n < blocks; n++) {
+#pragma GCC unroll 8
+        for (size_t j = 0; j < columns; j++) {
+            uint64_t value = load64(in + 8 * (n * columns + j)) + addends[j];
+            for (size_t piece = 0; piece < 64 / LANE_BITS; piece++)
+                lanes[piece * CS_WORD_BITS + j * apart + n] = (cs_lane)(value >> piece * LANE_BITS);
+        }
     }
 }
 
-static inline void store_values(const slab *restrict values, size_t index, uint8_t *out, size_t stride, size_t count,
-                                uint64_t addend)
+static INLINE void store_columns(const cs_lane *restrict lanes, size_t apart, uint8_t *restrict out,
+                                 size_t columns, size_t blocks, const uint64_t *restrict addends)
 {
-#pragma GCC unroll 4
-    for (size_t n = 0; n < count; n++) {
-        uint64_t value = 0;
-        for (size_t piece = 0; piece < 64 / LANE_BITS; piece++)
-            value |= (uint64_t)values->lanes[piece * CS_WORD_BITS + index + n] << piece * LANE_BITS;
-        store64(out + n * stride, value + addend);
+    for (size_t n = 0; n < blocks; n++) {
+#pragma GCC unroll 8
+        for (size_t j = 0; j < columns; j++) {
+            uint64_t value = 0;
+            for (size_t piece = 0; piece < 64 / LANE_BITS; piece++)
+                value |= (uint64_t)lanes[piece * CS_WORD_BITS + j * apart + n] << piece * LANE_BITS;
+            store64(out + 8 * (n * columns + j), value + addends[j]);
+        }
     }
 }
 
@@ -97,9 +102,9 @@ static inline uint64_t lower_halves(unsigned distance)
             (x)[i] ^= differ << distance;                                                    \
         }
 
-static NOINLINE void transpose(slab *values)
+static NOINLINE void transpose(word slab[64])
 {
-    TRANSPOSE(values->words, 64, LANE_BITS, cs_lane)
+    TRANSPOSE(slab, 64, LANE_BITS, cs_lane)
 }
 
 static inline word broadcast(cs_lane lane)

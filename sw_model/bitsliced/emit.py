@@ -1,4 +1,6 @@
-"""One network as one C function, with its spills written out."""
+"""C for a network whose spills are planned, and for a table."""
+
+from collections.abc import Sequence
 
 from ...networks.network import Network, Op
 from .schedule import Step
@@ -20,7 +22,7 @@ def _slots(network: Network, steps: list[Step]) -> dict[int, int]:
 
 
 def function(name: str, network: Network, steps: list[Step], kind: str) -> tuple[str, int]:
-    """``void name(kind *out, const kind *in)``, whose arrays may not overlap, and how many values it spills."""
+    """``void name(kind *out, const kind *in)``, whose arrays may not overlap; and the values it spills."""
     slots = _slots(network, steps)
     spilled = max(slots.values(), default=0) + 1
     outputs = {wire: index for index, wire in enumerate(network.outputs)}
@@ -43,3 +45,8 @@ def function(name: str, network: Network, steps: list[Step], kind: str) -> tuple
             lines.append(f"spill[{slots[step.wire]}] = w{step.wire};")
     body = "".join(f"    {line}\n" for line in lines)
     return f"static NOINLINE void {name}({kind} *out, const {kind} *in)\n{{\n{body}}}\n", spilled
+
+
+def array(name: str, rows: Sequence[Sequence[int]]) -> str:
+    body = "".join(f"    {{{', '.join(map(hex, row))}}},\n" for row in rows)
+    return f"static const uint32_t {name}[{len(rows)}][{len(rows[0])}] = {{\n{body}}};\n"

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from cipherslice.support import cc, tools
+from cipherslice.support import cc
 from cipherslice.support.errors import CiphersliceError
 from cipherslice.sw_model import bitsliced, reference
 from cipherslice.sw_model.algorithms import ALGORITHMS
@@ -20,18 +20,22 @@ every_family = pytest.mark.parametrize("family", bitsliced.FAMILIES)
 every_word = pytest.mark.parametrize("bits", bitsliced.WORD_BITS)
 
 
-def build(family, bits, *flags, machine_bits=512, prefix="cs_bs", plant=None):
-    sources = bitsliced.sources(family, bits) | {DRIVER.name: DRIVER.read_text()}
+def driver_sources(family, bits, prefix="cs_bs"):
+    preamble = (
+        f'#define _POSIX_C_SOURCE 200112L\n#include "bs_{family}.h"\n#include "{family}.h"\n'
+        f"#define NAME {prefix}_{family}\n#define REFERENCE cs_{family}\n"
+    )
     files = cc.read_sources(reference.FOLDER).items()
-    sources |= {name: text for name, text in files if name.startswith((family, "bytes"))}
+    plain = {name: text for name, text in files if name.startswith((family, "bytes"))}
+    return bitsliced.sources(family, bits) | plain | {DRIVER.name: preamble + DRIVER.read_text()}
+
+
+def build(family, bits, *flags, machine_bits=512, prefix="cs_bs", plant=None):
+    sources = driver_sources(family, bits, prefix)
     if plant:
         file, old, new = plant
         assert old in sources[file]
         sources[file] = sources[file].replace(old, new)
-    sources[DRIVER.name] = (
-        f'#define _POSIX_C_SOURCE 200112L\n#include "bs_{family}.h"\n#include "{family}.h"\n'
-        f"#define NAME {prefix}_{family}\n#define REFERENCE cs_{family}\n{sources[DRIVER.name]}"
-    )
     usual = bitsliced.flags(bits, min(machine_bits, bitsliced.widest_word()))
     return cc.build("bitsliced-driver", sources, [*usual, "-fPIC", "-pthread", *flags])
 
@@ -68,7 +72,7 @@ def test_no_secret_is_left_on_the_stack(family, bits):
 
 
 def test_a_missing_wipe_is_caught():
-    program = build("kalyna", 64, plant=("bs_call.h", "cursor[i] = (word){0};", "(void)cursor;"))
+    program = build("kalyna", 64, plant=("bs_call.h", "clear(used, words);", "(void)used;"))
     assert "a secret was left on the stack" in drive(program, "stack", "kalyna", 64)
 
 
@@ -99,26 +103,31 @@ def test_a_branch_on_the_state_of_a_batch_is_caught():
     assert "Conditional jump or move depends" in under_valgrind("kalyna", 256, plant=plant)
 
 
-def cross_compile(folder, family, bits, *flags):
-    for name, text in bitsliced.sources(family, bits).items():
-        (folder / name).write_text(text)
-    command = [sys.executable, "-m", "ziglang", "cc", *cc.WARNINGS, *bitsliced.flags(bits, 32), "-g0", *flags]
-    tools.run([*command, f"bs_{family}.c", "-o", "output"], cwd=folder, native=False)
+@pytest.fixture
+def cross_compiler(monkeypatch):
+    monkeypatch.setattr(cc, "CC", [sys.executable, "-m", "ziglang", "cc", "-g0"])
 
 
 @every_family
-def test_the_32_bit_build_links_for_bare_risc_v(family, tmp_path):
+def test_the_32_bit_build_links_for_bare_risc_v(family, cross_compiler):
     target = "-target", "riscv32-freestanding-none", "-mcpu=generic_rv32"
-    cross_compile(
-        tmp_path, family, 32, *target, "-Wl,--no-gc-sections", f"-Wl,-e,cs_bs_{family}_init"
-    )
+    keep_everything = "-Wl,--no-gc-sections", f"-Wl,-e,cs_bs_{family}_init"
+    flags = [*bitsliced.flags(32, 32), *target, *keep_everything]
+    assert cc.build("bitsliced-bare", bitsliced.sources(family, 32), flags).read_bytes()[:5] == b"\x7fELF\x01"
 
 
 @pytest.mark.full
 @every_family
-@pytest.mark.parametrize(("target", "bits"), [("aarch64", 128), ("powerpc64", 64), ("riscv64", 64)])
-def test_other_processors_build(family, target, bits, tmp_path):
-    cross_compile(tmp_path, family, bits, "-target", f"{target}-linux-musl", "-c")
+@pytest.mark.parametrize(
+    ("target", "emulator", "bits"),
+    [("riscv32", "riscv32", 32), ("aarch64", "aarch64", 128), ("powerpc64", "ppc64", 64)],
+)
+def test_other_processors_under_emulation(family, target, emulator, bits, cross_compiler):
+    """With Clang, and once big-endian."""
+    flags = [*bitsliced.flags(bits, bits), "-target", f"{target}-linux-musl"]
+    program = cc.build("bitsliced-driver", driver_sources(family, bits), flags)
+    for check in ("results", "stack"):
+        assert drive(program, check, family, bits, [f"qemu-{emulator}"]) == "passed"
 
 
 def test_a_build_must_choose_its_word():
