@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..support.errors import CiphersliceError, unknown_name
-from . import kalyna, kuznyechik
+from . import kalyna, kuznyechik, modes
 from .common.cipher import Cipher
 from .common.compact import CompactCipher
 from .common.core import Core
@@ -68,6 +68,9 @@ _NAME = re.compile(r"(?P<base>.*?)(?P<enc>-enc)?(?:-r(?P<rounds>[0-9]{1,4}))?(?:
 
 def build(name: str, style: Style | None = None) -> Core:
     """A new ``<algorithm>-<profile>[-enc][-rN][-xN]``, by default with vendor-neutral gates for its S-boxes."""
+    if "+" in name:
+        bare, *chosen = name.split("+")
+        return modes.wrap(build(bare, style), chosen)
     parts = _NAME.fullmatch(name)
     if not parts or parts["base"] not in _CONSTRUCTORS:
         raise unknown_name("core", name, dict.fromkeys([*NAMES, *_CONSTRUCTORS]))

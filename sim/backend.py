@@ -1,31 +1,66 @@
 """The back end of ``--on sim``: jobs on the RTL, at Verilator's own speed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from ..rtl import catalog
+from ..rtl.modes.protocol import Error
 from ..support.errors import CiphersliceError
 from ..sw_model import modes
 from ..sw_model.job import Job
 from ..sw_model.modes.ciphers import CallbackCipher
+from ..sw_model.modes.refusals import Status, refusal
 from ..synth.verilog import Design
+from . import mode_beats
 from .beats import options
 from .bulk import Simulator
+from .mode_beats import Piece
 
 
-def _stream(simulator: Simulator, chunks: Iterable[bytes], fields: Mapping[str, int]) -> Iterator[bytes]:
-    """One message through a core whose streams mark its end. Only the last beat may be short."""
-    size, rest = simulator.beat_size("i"), b""
-    for chunk in chunks:
-        data = rest + chunk
-        whole = max(len(data) - 1, 0) // size * size
-        rest = data[whole:]
-        if whole:
-            simulator.send("i", data[:whole], fields)
-            yield simulator.take()
-    simulator.send("i", rest, fields, ends=True)
-    yield simulator.finish()
+def _message(simulator: Simulator, job: Job, pieces: Iterable[Piece], spare: int = 0) -> Iterator[bytes]:
+    """One message through a core whose streams mark its end. The last ``spare`` bytes are not wanted."""
+    pieces = iter(pieces)
+    held = next(pieces)
+    for piece in pieces:
+        simulator.send("i", *held)
+        yield simulator.take()
+        held = piece
+    simulator.send("i", *held, ends=True)
+    rest = simulator.finish()
+    if simulator.error == Error.BAD_TAG:
+        raise refusal(job, Status.BAD_TAG)
+    if simulator.error:
+        raise CiphersliceError(f"{simulator.design.name} refused this {job.mode} message")
+    yield rest[: len(rest) - spare]
+
+
+def _stream(simulator: Simulator, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A stream cipher, a hash or HMAC."""
+    fields, spare = options(simulator.core, job), 0
+    if job.mode == "hmac":
+        simulator.send("key", job.key, fields, ends=True)
+        fields, spare = fields | {"hmac": 1}, job.algorithm.digest_size - job.tag_size
+    elif job.key:
+        simulator.send("key", job.key)
+        simulator.send("iv", job.iv)
+    data = mode_beats.whole_beats(chunks, simulator.beat_size("i"))
+    return _message(simulator, job, ((piece, fields) for piece in chain([next(data, b"")], data)), spare)
+
+
+def _wrapped(simulator: Simulator, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A block cipher's mode in hardware."""
+    block = job.algorithm.block_size
+    simulator.send("key", job.key)
+    if job.verifies:
+        yield from _message(simulator, job, mode_beats.pieces(simulator.core, job, chunks, verify=True))
+    skipped = block * (job.skip_blocks or 0)
+    spare = block - job.tag_size if job.tag_size and not job.verifies else 0
+    pieces = mode_beats.pieces(simulator.core, job, chain([bytes(skipped)], chunks))
+    for output in _message(simulator, job, pieces, spare):
+        yield output[skipped:]
+        skipped -= min(skipped, len(output))
 
 
 def _sequenced(simulator: Simulator, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -43,25 +78,26 @@ def _sequenced(simulator: Simulator, job: Job, chunks: Iterable[bytes]) -> Itera
 
 
 class SimBackend:
+    """An algorithm has two builds at most: the bare core, and the core with every mode."""
+
     def __init__(self, profile: str = "iterative") -> None:
         self._profile = profile
-        self._simulators: dict[str, Simulator] = {}
+        self._simulators: dict[tuple[str, bool], Simulator] = {}
 
     def process(self, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
         algorithm = job.algorithm
-        if algorithm.name not in self._simulators:
-            design = Design(catalog.for_algorithm(algorithm.name, self._profile))
-            self._simulators[algorithm.name] = Simulator(design)
-        simulator = self._simulators[algorithm.name]
-        simulator.reset()
         if algorithm.kind == "block":
-            return _sequenced(simulator, job, chunks)
-        if job.mode == "hmac":
-            raise CiphersliceError("HMAC runs on the model only")
-        for port, value in (("key", job.key), ("iv", job.iv)):
-            if value:
-                simulator.send(port, value)
-        return _stream(simulator, chunks, options(simulator.core, job))
+            run = _wrapped if job.mode != "ecb" and mode_beats.in_hardware(job) else _sequenced
+        else:
+            run = _stream
+        if job.mode in ("ecb", "cbc", "xts", "kw") and job.decrypt and "-enc" in self._profile:
+            raise CiphersliceError(f"a core whose name has -enc cannot decrypt in {job.mode}")
+        build = algorithm.name, run is _wrapped or job.mode == "hmac"
+        if build not in self._simulators:
+            name = catalog.for_algorithm(algorithm.name, self._profile) + "+all" * build[1]
+            self._simulators[build] = Simulator(Design(name))
+        self._simulators[build].reset()
+        return run(self._simulators[build], job, chunks)
 
     def close(self) -> None:
         while self._simulators:

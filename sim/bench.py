@@ -34,6 +34,8 @@ _REPORT = Report()
 class Bench(Driver):
     """A driver that makes up keys and messages for its core."""
 
+    report = _REPORT
+
     def __init__(self, dut: Any, rng: Random) -> None:
         super().__init__(dut, _CORE, rng)
         self.rng = rng
@@ -87,11 +89,11 @@ class Bench(Driver):
         return self.cycle - start
 
 
-def scenario(body: Callable[[Bench], Awaitable[None]]) -> Any:
+def scenario(body: Callable[[Any], Awaitable[None]], make: type[Bench] = Bench) -> Any:
     """A cocotb test that starts from reset, has a seed of its own, and adds its outcome to the report."""
 
     async def test(dut: Any) -> None:
-        bench = Bench(dut, Random(f"{os.environ['COCOTB_RANDOM_SEED']} {body.__name__}"))
+        bench = make(dut, Random(f"{os.environ['COCOTB_RANDOM_SEED']} {body.__name__}"))
         dut.zeroize.value = 0
         Clock(dut.clk, 10, unit="ns").start(start_high=False)
         try:

@@ -17,13 +17,15 @@ HANG_CYCLES = 20_000
 class Driver:
     """``gap`` and ``stall`` are the chances, in each cycle, that a source waits and that the sink does."""
 
+    board_type = Scoreboard
+
     def __init__(self, dut: Any, core: Core, rng: Random) -> None:
         self.gap = self.stall = 0.0
         self.cycle = 0
         self.times: dict[str, list[int]] = {port: [] for port in core.payloads}
         """The cycle of each transfer."""
         self.received = bytearray()
-        self.board = Scoreboard(core)
+        self.board = self.board_type(core)
         self._dut, self._core, self._rng = dut, core, rng
         self._edge = RisingEdge(dut.clk)
         self._pins = {
@@ -45,7 +47,7 @@ class Driver:
         getattr(self._dut, signal).value = 1
         await self._edge
         getattr(self._dut, signal).value = 0
-        self.board, self._held = Scoreboard(self._core), None
+        self.board, self._held = self.board_type(self._core), None
         for port in self._offers:
             self._drive(port, None)
 

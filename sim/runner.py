@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import find_libpython
 from cocotb_tools import config
 
+from ..rtl.modes.wrapper import Wrapper
 from ..support import tools
 from ..support.errors import CiphersliceError
 from ..support.paths import BUILD, cached_folder
@@ -56,7 +57,7 @@ def run(design: Design, *, seed: int, only: str | None = None, waves: bool = Fal
         "CIPHERSLICE_CORE": design.name,
         "COCOTB_RANDOM_SEED": str(seed),
         "COCOTB_TEST_FILTER": rf"\.{only or '.*'}$",
-        "COCOTB_TEST_MODULES": f"{__package__}.bench",
+        "COCOTB_TEST_MODULES": f"{__package__}.{'mode_' * isinstance(design.core, Wrapper)}bench",
         "COCOTB_TOPLEVEL": design.top,
         "COCOTB_TRUST_INERTIAL_WRITES": "1",
         "GPI_USERS": f"{libpython};{config.pygpi_entry_point()}",

@@ -32,7 +32,7 @@ class Design:
 
     @property
     def top(self) -> str:
-        return "cipherslice_" + self.name.replace("-", "_")
+        return "cipherslice_" + re.sub("[-+]", "_", self.name)
 
     @cached_property
     def verilog(self) -> Path:

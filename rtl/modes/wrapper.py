@@ -1,0 +1,27 @@
+"""What every wrapper has."""
+
+from amaranth import Elaboratable, Module
+
+from ..common.core import Core
+
+
+class Wrapper(Core):
+    """A core with modes around it. ``zeroize`` reaches both."""
+
+    modes: tuple[str, ...]
+
+    def __init__(self, inner: Core, **payloads: dict[str, int]) -> None:
+        self.inner = inner
+        self.algorithms, self.functions, self.style = inner.algorithms, inner.functions, inner.style
+        self.block_bits, self.key_bits = inner.block_bits, inner.key_bits
+        super().__init__(**payloads)
+
+    def alone(self) -> Elaboratable:
+        """The wrapper's own logic, which proofs take with the inner core's ports left open."""
+        return super().elaborate(None)
+
+    def elaborate(self, platform: object) -> Elaboratable:
+        m = Module()
+        m.submodules.inner, m.submodules.modes = self.inner, self.alone()
+        m.d.comb += self.inner.zeroize.eq(self.zeroize)
+        return m
