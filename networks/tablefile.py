@@ -9,7 +9,7 @@ from .functions import Table
 
 SIZE_LIMIT = 1 << 20
 MAX_BITS = 8
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*", re.DOTALL)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|#|```)[^\n]*", re.DOTALL)
 # What languages wrap numbers in: a cast, or the name of a constructor.
 _WRAPPING = re.compile(
     r"\( *(?:byte|(?:unsigned +)?char|u?int8_t|u8) *\)|new +\w+|\b(?:bytes|bytearray)(?=\()"
