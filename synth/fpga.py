@@ -35,19 +35,29 @@ class Chip:
 CHIPS = {
     "ecp5": Chip(
         "LFE5U-85F",
-        "scratchpad -set abc9.nomfs 1; synth_ecp5 -nodsp",
+        "synth_ecp5 -nodsp",
         "--85k --package CABGA381 --speed {speed} --out-of-context --timing-allow-fail",
         "TRELLIS_COMB",
         "DP16KD",
     ),
     "ice40": Chip(
         "iCE40UP5K",
-        "scratchpad -set abc9.nomfs 1; synth_ice40",
+        "synth_ice40",
         "--up5k --package sg48 --timing-allow-fail",
         "ICESTORM_LC",
         "ICESTORM_RAM",
     ),
 }
+
+
+def _synthesis_command(design: Design, family: str) -> str:
+    command = CHIPS[family].synthesis
+    if family == "ecp5" and design.style.vendor_cells:
+        # The rounds are placed cells, whose delay ABC cannot see. Left alone, it would spend the slack that it
+        # imagines on deeper control logic. That logic is also smaller without wide multiplexers.
+        return f"scratchpad -set abc9.script +&sweep;&dc2;&dch,-f;&if,-W,3000,-F,0,-A,0; {command} -nowidelut"
+    # On XOR-heavy logic, `&mfs` takes many minutes to save 2%.
+    return f"scratchpad -set abc9.nomfs 1; {command}"
 
 
 def _synthesise(design: Design, family: str, command: str) -> Path:
@@ -98,8 +108,7 @@ def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]
     """Area and the median routed Fmax. A large core takes the first seed only."""
     chip = CHIPS[family]
     flags = chip.flags.format(speed=speed)
-    # With its own wide multiplexers already placed, the rest of a core is smaller without any.
-    command = chip.synthesis + " -nowidelut" * (family == "ecp5" and design.style.vendor_cells)
+    command = _synthesis_command(design, family)
     netlist = _synthesise(design, family, command)
     counts = json.loads((netlist / "cells.json").read_text())["design"]["num_cells_by_type"]
     if counts.get("LUT4", 0) > ONE_SEED_ABOVE:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from .core import Core
-from .layers import Round, Stages, function_names
+from .layers import Permutation, Round, Stages, function_names
 from .style import Style
 
 
@@ -15,6 +15,7 @@ class Op(Enum):
     XOR = auto()  # x ^ k
     FORWARD = auto()  # forward(x) ^ k
     INVERSE = auto()  # inverse(x) ^ k
+    UNMIX = auto()  # the inverse round's linear layer alone
     ADD = auto()  # x + k, word by word
     SUBTRACT = auto()  # x - k, word by word
     TAKE_KEY = auto()  # the key register's lowest block
@@ -43,9 +44,12 @@ class Cipher:
     key_bits: int
     forward: Round
     inverse: Round
+    mirror: Permutation | None = None
+    """For a round of S-boxes and one linear layer: if that layer between two of these is its own inverse."""
     narrow: tuple[Round, Round] | None = None
     """Both rounds again, if a compact core should build them from other layers."""
-    stages: Stages
+    looped_stages: Stages
+    unrolled_stages: Stages
     constants: Sequence[int]
     turn_bytes: int = 0
     schedule: Sequence[Step]

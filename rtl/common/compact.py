@@ -9,7 +9,7 @@ from amaranth import Module, Mux, Signal
 
 from . import layers
 from .cipher import BlockCore, Cipher, Op, Step
-from .core import NARROW, WORD, Timing, transfers
+from .core import flags, NARROW, WORD, Timing, transfers
 from .microcode import RomMicrocode, Word
 from .narrow import FIELDS, NarrowMachine, Source
 from .style import Style
@@ -99,7 +99,7 @@ class CompactCipher(BlockCore):
         slot = self._turned[step.slot or 0] if step.turned else step.slot
         key: Word | None = machine.sweep(read=slot, constant=reduce(xor, chosen, 0))
         if step.op in (Op.ADD, Op.SUBTRACT):
-            words.append({**key, "source": Source.SUM, "subtract": step.op == Op.SUBTRACT})
+            words.append({**key, "sums": 1, "subtract": step.op == Op.SUBTRACT})
             return
         if replace(step, op=Op.XOR, store=None) == Step(Op.XOR):
             key = None
@@ -115,7 +115,7 @@ class CompactCipher(BlockCore):
         words += [{**key, "xors": 1}] if key else []
 
     def build(self, m: Module) -> None:
-        go, keyed, decrypt = Signal(), Signal(), Signal()
+        go, keyed, decrypt = flags("go keyed decrypt")
         code = RomMicrocode(m, self._program, FIELDS, go=go, reset=self.wiping)
         word, ahead = code.word, code.ahead
         port = Mux(word.takes_key, self.key.payload.data, self.i.payload.data)

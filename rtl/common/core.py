@@ -115,8 +115,17 @@ class Core(wiring.Component):
         return ResetInserter(self.zeroize)(m)
 
 
+def flags(names: str) -> list[Signal]:
+    """One-bit signals, with these names in the Verilog."""
+    return [Signal(name=name) for name in names.split()]
+
+
 def transfers(port: Any) -> Value:
     return port.valid & port.ready
+
+
+def words(value: Value, bits: int = WORD) -> list[Value]:
+    return [value[start : start + bits] for start in range(0, len(value), bits)]
 
 
 def kept_bytes(beat: Any) -> Value:

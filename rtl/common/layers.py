@@ -10,7 +10,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from ...networks import functions
 from ...networks.functions import Table
-from ...networks.network import Network
+from ...networks.network import Network, Node, Op
 from . import staging
 from .cells import Lookup, Mapping, PlacedLuts, Rom, SlicedGates, connect
 from .style import Style
@@ -160,6 +160,15 @@ def straddle(
     held = Signal(len(value), name="half_mixed", reset_less=True)
     load(m, held, value, enable=enable, clear=clear)
     return connect(m, "mix_1", Layer([second], len(held), style), held)
+
+
+def xor_in(m: Module, name: str, early: Value, when: Value, late: Value, style: Style) -> Value:
+    """``early``, XORed with ``late`` if ``when``. Synthesis cannot see how late a placed LUT's output is."""
+    if not style.vendor_cells:
+        return early ^ Mux(when, late, 0)
+    network = Network(3, (Node(Op.LUT, (0, 1, 2), 0b01111000),), (3,))
+    bits = Cat(Cat(late[n], when, early[n]) for n in range(len(late)))
+    return connect(m, f"{name}_xor", Layer([network], len(bits), style), bits)
 
 
 def load(m: Module, register: Signal, value: Value, *, enable: Value, clear: Value) -> None:

@@ -8,7 +8,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from . import layers
-from .core import transfers
+from .core import flags, transfers
 
 LINK_DEPTH = 16
 """One distributed RAM. A deep queue is a chain of these, so that no address has far to go."""
@@ -31,7 +31,7 @@ class _Link(wiring.Component):
         m = Module()
         m.submodules.ram = ram = Memory(shape=len(self.i.payload), depth=LINK_DEPTH, init=[])
         writer, reader = ram.write_port(), ram.read_port(domain="comb")
-        head, tail = Signal(range(LINK_DEPTH)), Signal(range(LINK_DEPTH))
+        head, tail = (Signal(range(LINK_DEPTH), name=name) for name in ("head", "tail"))
         room = Signal(LINK_DEPTH, init=-1)  # Bit n is set while the RAM holds at most n words.
         output = Signal(len(self.i.payload), reset_less=True)
         empty, moves = room[0], ~self.o.valid | self.o.ready
@@ -76,9 +76,10 @@ class Ledger:
     def __init__(
         self, m: Module, i: Any, o: Any, result: Value, *, depth: int, period: int, reset: Value, wiped: Value
     ) -> None:
-        self.room, self.drained = Signal(name="room"), Signal(name="drained")
+        self.room, self.drained = flags("room drained")
         marks = Signal(depth)
-        left, scrubbing = Signal(), Signal(init=1)
+        left = Signal()
+        scrubbing = Signal(init=1)
         count = self.links(depth, period)
         links = [_Link(len(result), clear=reset if n == count - 1 else None) for n in range(count)]
         source = (marks[-1], result)
@@ -105,7 +106,3 @@ class Ledger:
     def links(depth: int, period: int) -> int:
         """Enough for full speed: a credit comes back ``depth + 2 * links + 2`` cycles after it is spent."""
         return -(-(depth + 2) // (LINK_DEPTH * period - 2))
-
-    @staticmethod
-    def latency(depth: int, period: int) -> int:
-        return depth + 2 * Ledger.links(depth, period)

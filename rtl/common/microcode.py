@@ -8,6 +8,7 @@ from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from .cells import Lookup, Rom, connect
+from .core import flags
 from .layers import choose, delay
 
 Word = Mapping[str, int]
@@ -69,7 +70,7 @@ class PacedMicrocode(_Program):
         ]
         following: Any = self._layout(delay(m, "following", choose(address[4:], read)))
 
-        self.due, ends = Signal(name="due"), Signal()
+        self.due, ends = flags("due ends")
         timer = Signal(len(word.wait) + 1, init=routines[next(iter(routines))][0].get("wait", 0))
         expired = timer[-1]
         m.d.sync += [self.due.eq(expired & ~self.due & ~ends & (~word.idle | resume)), ends.eq(self.due)]
@@ -81,6 +82,12 @@ class PacedMicrocode(_Program):
             ]
         with m.Elif(~expired):
             m.d.sync += timer.eq(timer - 1)
+
+    def at_end(self, field: str) -> Signal:
+        """A register that is high in the last cycle of each word that has ``field`` set."""
+        pulse = Signal(name=f"{field}_pulse")
+        self._m.d.sync += pulse.eq(self.due & self.word[field])
+        return pulse
 
     @classmethod
     def lasting(cls, cycles: int, word: Word) -> list[Word]:

@@ -15,19 +15,21 @@ from .layers import Names, Permutation, Round
 from .microcode import RomMicrocode, Word
 from .style import Style
 
-_FLAGS = ("reads", "writes", "turned", "blank", "late", "subtract")
+_FLAGS = ("reads", "writes", "turned", "blank", "late", "sums", "subtract")
 FIELDS = ("action", "source", "table", "address", "flip", "constant", *_FLAGS)
 _CONSTANTS_IN_LOGIC = 16
 """Distinct words; more go to block RAM."""
 
 
 class Source(IntEnum):
-    """What enters the top of the state as its lowest word ``x`` leaves, given the operand ``k``."""
+    """What enters the top of the state as its lowest word ``x`` leaves, given the operand ``k``.
+
+    With ``sums`` it is x + k instead, or x - k with ``subtract``.
+    """
 
     XOR = 0  # x ^ k, or k if `blank`
     SBOX = 1  # the last cycle's XOR, substituted; or, if `late`, its x substituted and XORed with this k
-    SUM = 2  # x + k, or x - k if `subtract`
-    PORT = 3
+    PORT = 2
 
 
 def block_memory(m: Module, depth: int) -> tuple[Any, Any]:
@@ -88,7 +90,10 @@ class NarrowMachine:
     def build(
         self, m: Module, code: RomMicrocode, style: Style, *, slots: int, go: Value, port: Value, extra: Value | int = 0
     ) -> Value:
-        """Returns the state's lowest word. ``extra`` is XORed into the operand. Only a port may stop ``go``."""
+        """Returns the state's lowest word. Only a port may stop ``go``.
+
+        ``extra`` is XORed into the operand of the word that is ahead.
+        """
         word, ahead = code.word, code.ahead
         state = Signal(self._bits, reset_less=True)
         x = state[:NARROW]
@@ -101,29 +106,29 @@ class NarrowMachine:
             writer.data.eq(Mux(word.turned, state[self._turn :][:NARROW], x)),
         ]
         operand = Signal(NARROW)
-        known = self._constant(m, code, style) ^ extra ^ word.subtract.replicate(NARROW)
+        known = self._constant(m, code, style, extra ^ ahead.subtract.replicate(NARROW))
         m.d.comb += operand.eq(Mux(word.reads, reader.data, 0) ^ known)
 
         mixed = Mux(word.blank, 0, x) ^ Mux(word.late, 0, operand)
         substituted = layers.look_up(m, self._sboxes, word.table, mixed, style) ^ Mux(word.late, operand, 0)
-        total = mixed
+        entering = layers.choose(word.source, [mixed, substituted, port])
+        following = layers.choose(word.action, [Cat(state[NARROW:], entering), *self._whole_state_actions(m, state, style)])
         if self._sum_words:
             carry = Signal(reset_less=True)
             total, carry_out = layers.add(x, operand, carry)
             m.d.sync += carry.eq(Mux((code.index_ahead & self._sum_words - 1).any(), carry_out, ahead.subtract))
-        entering = layers.choose(word.source, [mixed, substituted, total, port])
-
-        results = [Cat(state[NARROW:], entering), *self._whole_state_actions(m, state, style)]
+            # The sum is the last signal to settle, so it takes the last multiplexer.
+            following = Cat(following[:-NARROW], Mux(word.sums, total, following[-NARROW:]))
         with m.If(go):
-            m.d.sync += state.eq(layers.choose(word.action, results))
+            m.d.sync += state.eq(following)
         return x
 
-    def _constant(self, m: Module, code: RomMicrocode, style: Style) -> Value:
+    def _constant(self, m: Module, code: RomMicrocode, style: Style, extra: Value) -> Value:
         entries = [value >> n * NARROW & (1 << NARROW) - 1 for value in self._constants for n in range(self.words)]
+        address = Cat(code.index_ahead, code.ahead.constant)
         if style.sbox == "bram" and len(set(entries)) > _CONSTANTS_IN_LOGIC:
-            return connect(m, "constants", Rom(entries, NARROW), Cat(code.index_ahead, code.ahead.constant))
-        value = connect(m, "constants", Lookup(entries, NARROW), Cat(code.index_ahead, code.ahead.constant))
-        return layers.delay(m, "constant", value)
+            return connect(m, "constants", Rom(entries, NARROW), address) ^ layers.delay(m, "extra", extra)
+        return layers.delay(m, "constant", connect(m, "constants", Lookup(entries, NARROW), address) ^ extra)
 
     def _whole_state_actions(self, m: Module, state: Signal, style: Style) -> Sequence[Value]:
         """A linear layer takes its input from the bottom of the state, and shifts its output in at the top."""

@@ -2,7 +2,7 @@
 
 from amaranth import Module, Mux, Signal
 
-from ..common.core import NARROW, Place, StateMap, Timing, transfers
+from ..common.core import flags, NARROW, Place, StateMap, Timing, transfers
 from ..common.microcode import RomMicrocode, Word
 from ..common.narrow import FIELDS, NarrowMachine, Source
 from ..common.padding import Padder
@@ -44,9 +44,9 @@ def _routines(machine: NarrowMachine) -> dict[str, list[Word]]:
             sweep(write=_H, read=_LENGTH, blank=1, compressed=1),
         ],
         "tally": [
-            sweep(source=Source.SUM, adds_size=1),
+            sweep(sums=1, adds_size=1),
             sweep(write=_LENGTH, read=_TOTAL, blank=1),
-            sweep(read=_BLOCK, source=Source.SUM),
+            sweep(read=_BLOCK, sums=1),
             sweep(write=_TOTAL, tallied=1),
         ],
         "length": close_with(_LENGTH),
@@ -84,15 +84,15 @@ class CompactStreebog(StreebogCore):
         super().__init__(NARROW, style, "smallest")
 
     def build(self, m: Module) -> None:
-        go, starts, fresh, short, ended = Signal(), Signal(), Signal(), Signal(), Signal()
+        go, starts, fresh, short, ended = flags("go starts fresh short ended")
         closings = Signal(2)
         code = RomMicrocode(m, self._program, FIELDS, go=go, reset=self.wiping)
         word, ahead = code.word, code.ahead
 
         padder = Padder(m, self.i, wanted=word.gathers, words=_WORDS, marker=1)
-        bits = Mux(word.adds_size & (code.index == 0), padder.size.shift_left(3), 0)
+        bits = Mux(ahead.adds_size & (code.index_ahead == 0), padder.size.shift_left(3), 0)
         # The short digest starts from 01 in every byte, and is the second half of h.
-        extra = bits | Mux(word.seeds & short, 0x01010101, 0)
+        extra = bits | Mux(ahead.seeds & short, 0x01010101, 0)
         lowest = self._machine.build(m, code, self.style, slots=len(_SLOTS), go=go, port=padder.word, extra=extra)
         beat = self.o.payload
         with m.If(word.emits):

@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from ..common import layers
 from ..common.cells import Lookup, connect
-from ..common.core import WORD, Place, StateMap, Timing, shift_in, transfers
+from ..common.core import flags, WORD, Place, StateMap, Timing, shift_in, transfers
 from ..common.microcode import Microcode, Word
 from ..common.padding import Padder
 from ..common.style import Style
@@ -14,7 +14,7 @@ from .definition import BITS, BLOCK, CONSTANTS, LENGTH, LPS, SIZE, TOTAL, H, Str
 
 _WORDS = BITS // WORD
 _STEPS = 27
-_TALLY = range(2, 2 + _WORDS)
+_TALLY = range(2, 2 + _WORDS + 1)
 
 
 def _compression() -> list[Word]:
@@ -28,7 +28,7 @@ def _compression() -> list[Word]:
             "adds_block": n == 1,
             "saves": n == 1,
             "adds_saved": n == _STEPS - 2,
-            "tally_starts": n == _TALLY[0],
+            "tally_next": n == _TALLY[0] - 1,
             "tallies": n in _TALLY,
             "tally_ends": n == _TALLY[-1],
             "ends": n == _STEPS - 1,
@@ -38,17 +38,17 @@ def _compression() -> list[Word]:
 
 
 def _serial_sum(m: Module, name: str, word: Any, a: Value, b: Value) -> Value:
-    """One word of a 512-bit sum. No carry outlives the tally."""
+    """One word of a 512-bit sum, a cycle late."""
     carry = Signal(name=f"{name}_carry")
     total, carry_out = layers.add(a, b, carry)
-    m.d.sync += carry.eq(carry_out & word.tallies & ~word.tally_ends & ~word.erases)
-    return total
+    m.d.sync += carry.eq(carry_out & word.tallies)
+    return layers.delay(m, f"{name}_word", total)
 
 
 class IterativeStreebog(StreebogCore):
     """One LPS in two stages serves the key and the data in turn, while the next block is gathered."""
 
-    timing = Timing(wipe=_WORDS + 2, latency=_WORDS + 4 * _STEPS + 1, block=_STEPS)
+    timing = Timing(wipe=_WORDS + 3, latency=_WORDS + 4 * _STEPS + 1, block=_STEPS)
     state_map = StateMap(
         "starts",
         (
@@ -68,7 +68,7 @@ class IterativeStreebog(StreebogCore):
         code = Microcode(
             m,
             {
-                "erase": [*[{**erase, "tallies": 1}] * _WORDS, {**erase, "saves": 1, "erased": 1}],
+                "erase": [*[{**erase, "tallies": 1}] * _WORDS, {**erase, "saves": 1}, {"erased": 1, "flushes": 1}],
                 "idle": [{"idle": 1, "round": 1}],
                 "compress": _compression(),
                 "digest": [{"saves": 1}, {"emits": 1}],
@@ -78,12 +78,13 @@ class IterativeStreebog(StreebogCore):
         state, saved, length, total, block = (
             Signal(BITS, name=name, reset_less=True) for name in ("state", "saved", "length", "total", "block")
         )
-        gathering, fresh, short, seeds = Signal(), Signal(), Signal(), Signal()
+        gathering, fresh, short, seeds = flags("gathering fresh short seeds")
         loaded = Signal()  # `block` awaits its compression.
         # What follows the block that is being compressed. With none set, more of the message does.
-        length_next, total_next, digest_next, finishing = Signal(), Signal(), Signal(), Signal()
+        length_next, total_next, digest_next, finishing = flags("length_next total_next digest_next finishing")
 
-        starts, digest_word = Signal(), Signal(range(_WORDS))
+        starts = Signal()
+        digest_word = Signal(range(_WORDS))
         last = digest_word == _WORDS - 1
         m.d.comb += starts.eq(word.idle & loaded)
         with m.If(word.ends & ~finishing):
@@ -97,25 +98,26 @@ class IterativeStreebog(StreebogCore):
 
         padder = Padder(m, self.i, wanted=gathering, words=_WORDS, marker=1)
         with m.If(padder.ends_block):
-            m.d.sync += [gathering.eq(0), loaded.eq(1), length_next.eq(padder.ends_message)]
+            m.d.sync += [gathering.eq(0), loaded.eq(1), seeds.eq(0), length_next.eq(padder.ends_message)]
         with m.If(word.erased):
-            m.d.sync += [gathering.eq(1), fresh.eq(1), finishing.eq(0)]
-        m.d.sync += seeds.eq(fresh & transfers(self.i) & ~self.i.payload.variant)
+            m.d.sync += [gathering.eq(1), fresh.eq(1), seeds.eq(1), finishing.eq(0)]
         with m.If(fresh & transfers(self.i)):
             # The short digest starts from 01 in every byte, and is the second half of h.
             m.d.sync += [fresh.eq(0), short.eq(~self.i.payload.variant)]
             m.d.sync += digest_word.eq(Cat(0, 0, ~self.i.payload.variant))
 
         # Once the rounds have read the block, it and both sums go round a word at a time.
-        bits = Mux(word.tally_starts, padder.size.shift_left(3), Const(0, WORD))
+        # New words come a cycle late, so the first to be shifted in is shifted out again.
+        bits = layers.delay(m, "bits", Mux(word.tally_next, padder.size.shift_left(3), Const(0, WORD)))
         length_word = _serial_sum(m, "length", word, length[:WORD], bits)
         total_word = _serial_sum(m, "total", word, total[:WORD], block[:WORD])
         closing = total_next | digest_next | word.erases
         kept_length = Mux(length_next | closing, 0, length_word)
+        old_total = layers.delay(m, "old_total", total[:WORD])
         with m.If(word.tallies):
             m.d.sync += [shift_in(length, kept_length), shift_in(total, Mux(closing, 0, total_word))]
         with m.If(word.tallies | padder.strobe):
-            closing_word = Mux(word.erases, 0, Mux(total_next, total[:WORD], length_word))
+            closing_word = Mux(word.erases, 0, Mux(total_next, old_total, length_word))
             m.d.sync += shift_in(block, Mux(word.tallies, closing_word, padder.word))
         with m.If(word.tally_ends):
             m.d.sync += [
@@ -125,13 +127,14 @@ class IterativeStreebog(StreebogCore):
             ]
 
         # Between blocks `state` is h ^ N. `saved` turns that into h ^ m ^ the new N, or carries the digest out.
+        changed = layers.delay(m, "changed", saved[:WORD] ^ length[:WORD] ^ block[:WORD])
         with m.If(word.saves):
             m.d.sync += saved.eq(state)
         with m.Elif(word.tallies | transfers(self.o)):
-            m.d.sync += shift_in(saved, saved[:WORD] ^ length[:WORD] ^ block[:WORD] ^ kept_length)
+            m.d.sync += shift_in(saved, changed ^ kept_length)
         self._compress(m, word, state, layers.any_of((word.adds_block, block), (word.adds_saved, saved)))
         with m.If(seeds):
-            m.d.sync += state[::8].eq(-1)
+            m.d.sync += state[::8].eq(short.replicate(BITS // 8))
 
         beat = self.o.payload
         with m.If(word.emits):
@@ -144,5 +147,5 @@ class IterativeStreebog(StreebogCore):
         """``addend`` is prepared a cycle ahead, so that only one XOR follows L."""
         mixed = layers.straddle(m, LPS, state, self.style, levels=0, enable=Const(1), clear=word.flushes)
         constant = connect(m, "constants", Lookup([0, *CONSTANTS], BITS), word.round)
-        addend = layers.delay(m, "addend", Mux(word.holds_key, mixed, constant) ^ extra)
+        addend = layers.delay(m, "addend", layers.xor_in(m, "key", constant ^ extra, word.holds_key, mixed, self.style))
         layers.load(m, state, mixed ^ addend, enable=word.rounds, clear=word.erases)

@@ -3,7 +3,7 @@
 from amaranth import Cat, Module, Mux, Signal, Value
 
 from ..common import layers
-from ..common.core import NARROW, WORD, Place, StateMap, Timing, shift_in, transfers
+from ..common.core import flags, NARROW, WORD, Place, StateMap, Timing, shift_in, transfers, words
 from ..common.microcode import RomMicrocode, Word
 from ..common.narrow import block_memory
 from ..common.style import Style
@@ -33,12 +33,12 @@ class CompactStrumok(StrumokCore):
 
     def __init__(self, key_bits: int, *, style: Style | None = None) -> None:
         super().__init__(key_bits, NARROW, style, "smallest")
-        words = range(key_bits // WORD)
+        places = range(key_bits // WORD)
         write, ring = {"repeats": 1, "writes": 1}, {"repeats": 1, "writes": 1, "advances": 1, "clears": 1}
         self._program: dict[str, list[Word]] = {
-            "wipe": [*[ring] * _RING, *({**write, "key_place": 1, "tap": n} for n in words), {"repeats": 1}],
+            "wipe": [*[ring] * _RING, *({**write, "key_place": 1, "tap": n} for n in places), {"repeats": 1}],
             "idle": [{"idle": 1}],
-            "key": [*({**write, "key_place": 1, "tap": n, "takes_key": 1} for n in words), {"ends": 1}],
+            "key": [*({**write, "key_place": 1, "tap": n, "takes_key": 1} for n in places), {"ends": 1}],
             "load": [
                 {**ring, "reads": 1, "from_key": 1, "tap": load.key_word, "invert": load.invert, "iv": load.iv}
                 for load in self._loads
@@ -54,7 +54,7 @@ class CompactStrumok(StrumokCore):
         )
 
     def build(self, m: Module) -> None:
-        go, keyed, ended, steps = Signal(), Signal(), Signal(), Signal()
+        go, keyed, ended, steps = flags("go keyed ended steps")
         code = RomMicrocode(m, self._program, go=go, reset=self.wiping)
         word, ahead, high = code.word, code.ahead, code.index
         taken = Signal(range(INIT_STEPS + 2))
@@ -109,7 +109,7 @@ class CompactStrumok(StrumokCore):
         """r1 and r2. Returns this cycle's halves of their output, and of the feedback from s0 and s11."""
         word, high = code.word, code.index
         r1, r2, f, feedback = (Signal(WORD, name=name, reset_less=True) for name in ("r1", "r2", "f", "feedback"))
-        r2_half = r2.word_select(high, NARROW)
+        r2_half = layers.choose(high, words(r2, NARROW))
         carry = Signal()
         total, carry_out = layers.add(read, Mux(word.combines, r1[:NARROW], r2_half), carry)
         m.d.sync += carry.eq(carry_out & code.index_ahead)
@@ -131,4 +131,4 @@ class CompactStrumok(StrumokCore):
                 m.d.sync += r2.eq(mixed)
             with m.If(word.clears):
                 m.d.sync += Cat(r1, r2, f, feedback).eq(0)
-        return f[:NARROW], feedback.word_select(high, NARROW)
+        return f[:NARROW], layers.choose(high, words(feedback, NARROW))

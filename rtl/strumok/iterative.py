@@ -3,7 +3,7 @@
 from amaranth import Cat, Module, Mux, Signal
 
 from ..common import layers
-from ..common.core import WORD, Place, StateMap, Timing, transfers
+from ..common.core import WORD, Place, StateMap, Timing, transfers, words
 from ..common.keys import KeyRegister
 from ..common.microcode import Microcode, Word
 from ..common.style import Style
@@ -46,16 +46,18 @@ class IterativeStrumok(StrumokCore):
         with m.If(transfers(self.i) & self.i.payload.last):
             code.jump("load")
 
-        lfsr, r1, r2 = Signal(16 * WORD, reset_less=True), Signal(WORD, reset_less=True), Signal(WORD)
-        s = [lfsr.word_select(n, WORD) for n in range(16)]
+        lfsr = Signal(16 * WORD, reset_less=True)
+        r1 = Signal(WORD, reset_less=True)
+        r2 = Signal(WORD)
+        s = words(lfsr)
         # The register sits inside T, which evens out the two halves of the loop through r1 and r2.
-        controls = {"enable": shifts, "clear": word.load}
+        controls = {"enable": steps, "clear": word.load}
         m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, levels=1, **controls))
         layers.load(m, r1, (r2 + s[13])[:WORD], **controls)
         f = (s[15] + r1)[:WORD] ^ r2
 
         feedback = times_alpha(s[0]) ^ over_alpha(s[11]) ^ s[13]
-        loaded = key.value.word_select(word.key_word, WORD) ^ word.invert.replicate(WORD)
+        loaded = layers.choose(word.key_word, words(key.value)) ^ word.invert.replicate(WORD)
         loaded ^= Mux(word.iv, self.iv.payload.data, 0)
         with m.If(shifts):
             m.d.sync += lfsr.eq(Cat(lfsr[WORD:], Mux(word.load, loaded, feedback) ^ Mux(word.init, f, 0)))
