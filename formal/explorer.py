@@ -34,13 +34,6 @@ class _Key:
     """Of the known block, in a pipeline."""
 
 
-@dataclass(frozen=True)
-class Outcome:
-    states: int
-    trace: list[str]
-    """The shortest way found to a checked result."""
-
-
 class Explorer:
     """For a core with a queue, ``room`` and ``drained`` are free, and results are checked as they enter it."""
 
@@ -71,7 +64,8 @@ class Explorer:
         self._reached: dict[str, _Key] = {}
         self._forgotten: dict[int, Word] = {}
 
-    def run(self) -> Outcome:
+    def run(self) -> str:
+        """Returns the size of the search, and a way to a checked result."""
         machine, order = self._machine, count()
         waiting: list[tuple[tuple[bool, bool], int, _Key]] = []
         queued: set[_Key] = set()
@@ -101,22 +95,24 @@ class Explorer:
                 for after, state, event in self._successors(key, self._states[key], {"drained": (0,)} if key.age else {}):
                     visit(after, state, key, event)
             except NotProved as failure:
-                raise NotProved(f"{failure}; handshakes: {', '.join(self._trace(key))}") from None
+                raise NotProved(f"{failure}; {self._trace(key)}") from None
 
         if missed := self._protocol.claims - self._reached.keys():
             raise NotProved(f"no run reaches {' or '.join(sorted(missed))}")
         try:
             TopologicalSorter(self._stalls).prepare()
         except CycleError as error:
-            raise NotProved(f"the core can hang; handshakes: {', '.join(self._trace(error.args[1][0]))}") from None
-        return Outcome(len(self._states), self._trace(next(iter(self._reached.values()))))
+            raise NotProved(f"the core can hang; {self._trace(error.args[1][0])}") from None
+        return f"{len(self._states):,} states; {self._trace(next(iter(self._reached.values())))}"
 
-    def _trace(self, key: _Key | None) -> list[str]:
+    def _trace(self, key: _Key | None) -> str:
+        """The cycles of the transfers on the first way found to a state."""
         events = []
         while key is not None:
             key, event = self._parents[key]
             events.append(event)
-        return [*(f"{event} in cycle {n}" for n, event in enumerate(reversed(events)) if event), f"now cycle {len(events)}"]
+        steps = (f"{event}@{cycle}" for cycle, event in enumerate(reversed(events)) if event)
+        return f"cycle {len(events)}, after {' '.join(steps)}"
 
     def _control_of(self, state: State) -> tuple[int, ...]:
         return tuple(id(state[n]) for n in self._control)
@@ -174,10 +170,10 @@ class Explorer:
             following = self._machine.following(self._frame(state, inputs, forced) if entering or forced else frame, self._live)
             successor = _Key(self._control_of(following), record, after.seen, age)
             eager = all(value != (0,) for value in choice.values())
-            owing = key.record.owed and choice.get("o_ready") != (0,)
+            owing = key.record.owed and not after.seen
             if not entering and not moved and (eager or owing):
                 self._stalls.setdefault(key, set()).add(successor)
-            yield successor, following, " and ".join(entering + ["o"] * moved)
+            yield successor, following, "+".join(entering + ["o"] * moved)
 
     def _observe(self, key: _Key, choice: dict[str, Word], frame: Frame) -> tuple[_Key, bool]:
         """Check any result on offer. Returns the key after that, and whether the result left."""

@@ -10,7 +10,7 @@ from ..synth.verilog import Design, ports
 from . import netlist
 from .algebra import Algebra, NotProved, number
 from .circuit import Machine
-from .explorer import RESETS, Explorer, Outcome
+from .explorer import RESETS, Explorer
 from .model import BlockModel, HashModel, StreamModel
 from .protocols import BlockProtocol, HashProtocol, Protocol, StreamProtocol
 
@@ -42,7 +42,7 @@ def _protocol(core: Core, sources: Mapping[str, str], shape: Machine) -> Protoco
     return HashProtocol(core, HashModel(sources, variants, held))
 
 
-def prove_function(design: Design, sources: Mapping[str, str] | None = None) -> Outcome:
+def prove_function(design: Design, sources: Mapping[str, str] | None = None) -> str:
     """That the Verilog equals the C in ``sources``, by default the reference. Raises `NotProved` if not."""
     modules = netlist.read(design)
     shape = _machine(design, modules, Algebra())
@@ -50,10 +50,10 @@ def prove_function(design: Design, sources: Mapping[str, str] | None = None) -> 
     return Explorer(_machine(design, modules, protocol.model.algebra), protocol).run()
 
 
-def prove_wipe(design: Design) -> int:
+def prove_wipe(design: Design) -> str:
     """From any state and with any inputs, every bit of state becomes a constant in the stated time.
 
-    So two copies that held different secrets are then equal. Returns the cycles that it takes.
+    So two copies that held different secrets are then equal.
     """
     machine = _machine(design, netlist.read(design), Algebra())
     high, low = machine.words([1]), machine.words([0])
@@ -68,4 +68,4 @@ def prove_wipe(design: Design) -> int:
                 raise NotProved(f"{cycles} cycles after {reset}, {[*where, 'a register'][0]} may still hold a secret")
             state, cycles = machine.following(machine.frame(state, dict.fromkeys(RESETS, low))), cycles + 1
         longest = max(longest, cycles)
-    return longest
+    return f"every bit of state is a constant after {longest} cycles"

@@ -18,6 +18,9 @@ from ..support import tools
 from ..support.paths import ROOT, TOOLS, cached_folder
 
 
+_describe = cache(catalog.build)
+
+
 @dataclass(frozen=True)
 class Design:
     """A core in a style. ``file``, if given, stands in for freshly generated Verilog."""
@@ -26,9 +29,9 @@ class Design:
     style: Style = Style()  # noqa: RUF009 (it is immutable)
     file: Path | None = None
 
-    @cached_property
+    @property
     def core(self) -> Core:
-        return catalog.build(self.name, self.style)
+        return _describe(self.name, self.style)
 
     @property
     def top(self) -> str:

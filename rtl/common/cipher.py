@@ -48,8 +48,9 @@ class Cipher:
     """For a round of S-boxes and one linear layer: if that layer between two of these is its own inverse."""
     narrow: tuple[Round, Round] | None = None
     """Both rounds again, if a compact core should build them from other layers."""
-    looped_stages: Stages
-    unrolled_stages: Stages
+    stages: Stages
+    fastest_stages: Stages | None = None
+    """If more stages buy a faster clock with more flip-flops than LUTs. One unrolled lane uses these."""
     constants: Sequence[int]
     turn_bytes: int = 0
     schedule: Sequence[Step]

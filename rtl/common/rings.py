@@ -49,7 +49,7 @@ class Shape:
         self.cipher, self.routes, self.rounds, self.lanes = cipher, routes, rounds, lanes
         route = routes[0]
         self.passes = -(-len(route.inner) // rounds)
-        self.stages = cipher.unrolled_stages if self.passes == 1 else cipher.looped_stages
+        self.stages = (self.passes == lanes == 1 and cipher.fastest_stages) or cipher.stages
         self.round_cycles = 1 + self.stages.substitution + self.stages.linear
         # If the ring's length shares no factor with the passes, no two blocks ever want the same place.
         self.ring = next(n for n in count(rounds * self.round_cycles) if gcd(n, self.passes) == 1)

@@ -35,8 +35,8 @@ def kuznyechik() -> Cipher:
         # The feedback is a palindrome, so L is its own inverse on the reversed block.
         mirror=_reverse,
         narrow=((("pi",), _reverse, _FOUR_STEPS, _reverse), (_FOUR_STEPS, ("pi-inv",))),
-        looped_stages=Stages(substitution=4, linear=2),
-        unrolled_stages=Stages(substitution=4, linear=4),
+        stages=Stages(substitution=4, linear=2),
+        fastest_stages=Stages(substitution=4, linear=4),
         # C_i is L of i in the last byte, so the bits of i select among six vectors.
         constants=[linear(1 << 120 + bit) for bit in range(6)],
         schedule=_schedule(),
