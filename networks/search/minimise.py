@@ -1,4 +1,4 @@
-"""The search as a whole: on each core, try many first networks, then anneal the best of them."""
+"""The search as a whole: on each core, plan first networks, then anneal the best of them."""
 
 import time
 from collections.abc import Callable
