@@ -9,6 +9,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from ..formal.claims import claims
 from ..sim import runner
 from ..support.errors import CiphersliceError
 from ..support.files import whole_output
@@ -27,23 +28,39 @@ def verilog_hash(design: Design) -> str:
     return hashlib.sha256(design.verilog.read_bytes()).hexdigest()
 
 
+def _simulate(design: Design, only: str | None) -> float:
+    """Cycles per block."""
+    report = runner.run(design, seed=1, only=only)
+    if report.failures:
+        raise CiphersliceError(f"{design.name} fails in simulation: {'; '.join(report.failures.values())}")
+    return report.cycles_per_block
+
+
+def verify(design: Design) -> None:
+    """What a recorded row vouches for: that exactly its Verilog passes the whole bench and every proof."""
+    if any(row["verilog_sha256"] == verilog_hash(design) for row in load()):
+        return
+    _simulate(design, None)
+    for claim in claims(design):
+        if not (verdict := claim.check()).proved:
+            raise CiphersliceError(f"{design.name}: `{claim.name}` is not proved: {verdict.note}")
+
+
 def measure(
     design: Design, target: str, speed: int | None, seeds: Sequence[int], liberty: Path | None = None
 ) -> Row:
     physical = (
         asic.measure(design, liberty) if target == "asic" else fpga.measure(design, target, speed, seeds)
     )
-    report = runner.run(design, seed=1, only="timing")
-    if report.failures:
-        raise CiphersliceError(f"{design.name} fails in simulation: {'; '.join(report.failures.values())}")
-    mbps = design.core.block_bits * physical["fmax_mhz"] / report.cycles_per_block
+    cycles = _simulate(design, "timing")
+    mbps = design.core.block_bits * physical["fmax_mhz"] / cycles
     physical["tools"]["amaranth"] = version("amaranth")
     return {
         "core": design.name,
         "target": target,
         "speed": speed,
         "sbox": design.style.sbox,
-        "cycles_per_block": report.cycles_per_block,
+        "cycles_per_block": cycles,
         "mbps": round(mbps, 1),
         "mbps_per_kcell": round(1000 * mbps / physical["cells"], 1),
         **physical,

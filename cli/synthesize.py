@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..bench import rows
+from ..bench import rows, tables, targets
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
 from ..support.errors import CiphersliceError, unknown_name
@@ -36,13 +36,18 @@ def run(args: Namespace) -> int:
     for option, target in (("speed", "ecp5"), ("liberty", "asic")):
         if getattr(args, option) and args.target != target:
             raise CiphersliceError(f"--{option} is for the {target} target only")
-    design = Design(args.core, catalog.choose_style(args.core, args.sbox, None if args.target == "asic" else args.target))
+    if args.record and not tables.PAGES[0].exists():
+        raise CiphersliceError("--record is for a checkout of the project")
+    family = None if args.target == "asic" else args.target
+    design = Design(args.core, catalog.choose_style(args.core, args.sbox, family))
     speed = (args.speed or 6) if args.target == "ecp5" else None
-    row = rows.measure(design, args.target, speed, range(1, 1 + (args.seeds or 3)), args.liberty)
+    seeds = range(1, 1 + (args.seeds or targets.seeds(args.core)))
+    if args.record:
+        rows.verify(design)
+    row = rows.measure(design, args.target, speed, seeds, args.liberty)
     rows.save(row, rows.RECORDED if args.record else rows.OWN)
-    print(
-        json.dumps(row, indent=2)
-        if args.json
-        else {k: v for k, v in row.items() if k not in ("flags", "tools", "verilog_sha256")}
-    )
+    if args.record:
+        tables.refresh()
+    fields = tables.ASIC_COLUMNS if family is None else tables.FPGA_COLUMNS
+    print(json.dumps(row, indent=2) if args.json else tables.measured([row], fields, "simple"))
     return 0

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ..support import tools
+from ..support.errors import CiphersliceError
 from ..support.paths import cached_folder
 from ..synth.verilog import Design
+from .algebra import NotProved
 
 Module = dict[str, Any]
 """In Yosys's JSON."""
@@ -41,7 +43,10 @@ def read(design: Design) -> dict[str, Module]:
             (folder / path.name).write_bytes(path.read_bytes())
         tools.run(["yosys", "-q", "-p", script], cwd=folder)
 
-    folder = cached_folder(f"formal/{design.name}-netlist", [source, script, *tools.CONDA_PACKAGES], make)
+    try:
+        folder = cached_folder(f"formal/{design.name}-netlist", [source, script, *tools.CONDA_PACKAGES], make)
+    except CiphersliceError as error:
+        raise NotProved(str(error)) from None
     return json.loads((folder / "netlist.json").read_text())["modules"]
 
 

@@ -43,7 +43,7 @@ class Design:
             return self.file.resolve()
 
         def make(folder: Path) -> None:
-            (folder / "core.v").write_text(_convert(catalog.build(self.name, self.style), self.top, folder))
+            (folder / "core.v").write_text(convert(catalog.build(self.name, self.style), self.top, folder))
 
         networks = [repr(self.core.style.network(name)) for name in self.core.functions]
         return (
@@ -89,7 +89,8 @@ def _cell_models(family: str | None) -> Path:
     )
 
 
-def _convert(core: Core, top: str, folder: Path) -> str:
+def convert(core: Core, top: str, folder: Path) -> str:
+    """Any core as Verilog; ``folder`` is for scratch files."""
     # A port for each payload field is what Verilog users expect.
     m = Module()
     signals: list[Signal] = [core.zeroize]

@@ -1,0 +1,108 @@
+"""The tables of measured figures in the docs. `python -m cipherslice.bench.tables` writes them again."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tabulate import tabulate
+
+from ..rtl import catalog
+from ..support.files import whole_output
+from ..support.paths import ROOT
+from . import rows
+from .rows import Row
+from .targets import TARGETS
+
+PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "cores.md")
+COLUMNS = {
+    "core": "core",
+    "device": "device",
+    "speed": "speed",
+    "sbox": "S-box",
+    "luts": "LUTs",
+    "ffs": "FFs",
+    "brams": "RAMs",
+    "cells": "cells",
+    "fmax_mhz": "MHz",
+    "cycles_per_block": "cycles/block",
+    "mbps": "Mbit/s",
+    "mbps_per_kcell": "Mbit/s per kcell",
+}
+FPGA_COLUMNS = tuple(COLUMNS)
+COLUMNS |= {"area_um2": "um2", "gate_equivalents": "gate equivalents", "critical_path_ns": "path, ns"}
+ASIC_COLUMNS = ("core", "device", "sbox", "area_um2", "gate_equivalents", "critical_path_ns", "cycles_per_block", "mbps")
+_HEADLINE = ("core", "device", "speed", "luts", "fmax_mhz", "mbps", "mbps_per_kcell")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+    return "-" if value is None else str(value)
+
+
+def _table(headers: Sequence[str], lines: Sequence[Sequence[object]], form: str = "github") -> str:
+    return tabulate([list(map(_cell, line)) for line in lines], list(headers), form, disable_numparse=True)
+
+
+def measured(chosen: Sequence[Row], fields: Sequence[str], form: str = "github") -> str:
+    return _table([COLUMNS[field] for field in fields], [[row[field] for field in fields] for row in chosen], form)
+
+
+def _default_row(recorded: Sequence[Row], core: str, target: str, speed: int | None) -> Row | None:
+    wanted = (core, target, speed, catalog.choose_style(core, None, target).sbox)
+    return next((row for row in recorded if (row["core"], row["target"], row["speed"], row["sbox"]) == wanted), None)
+
+
+def _headline(recorded: Sequence[Row]) -> str:
+    builds = dict.fromkeys((target.core, target.target, target.speed) for target in TARGETS)
+    found = (_default_row(recorded, *build) for build in sorted(builds, key=str))
+    return measured([row for row in found if row], _HEADLINE)
+
+
+def _targets(recorded: Sequence[Row]) -> str:
+    lines = []
+    for target in TARGETS:
+        row = _default_row(recorded, target.core, target.target, target.speed)
+        value = row[target.measure] if row else None
+        verdict = "not measured" if value is None else "met" if target.met_by(value) else "missed"
+        figures = [value, target.must, verdict, target.goal, target.best_other or None]
+        lines.append([target.core, target.speed, COLUMNS[target.measure], *figures])
+    return _table(["core", "speed", "measure", "ours", "required", "", "goal", "best other"], lines)
+
+
+def _cycles(recorded: Sequence[Row]) -> str:
+    lines = []
+    for name in catalog.NAMES:
+        core = catalog.build(name)
+        timing, back = core.timing, core.decrypt_timing
+        both = [f"{timing.block} ({back.block})", f"{timing.latency} ({back.latency})"] if back else None
+        setup = [timing.key_setup or None, timing.iv_setup or None, timing.wipe]
+        lines.append([name, core.payloads["i"]["data"], *(both or [timing.block, timing.latency]), *setup])
+    return _table(["core", "beat bits", "block", "latency", "key set-up", "IV set-up", "wipe"], lines)
+
+
+_TABLES: dict[str, Callable[[Sequence[Row]], str]] = {
+    "headline": _headline,
+    "targets": _targets,
+    "fpga": lambda recorded: measured([row for row in recorded if row["target"] != "asic"], FPGA_COLUMNS),
+    "asic": lambda recorded: measured([row for row in recorded if row["target"] == "asic"], ASIC_COLUMNS),
+    "cycles": _cycles,
+}
+
+
+def current(page: Path) -> str:
+    """A page with each ``<!-- table NAME -->`` ... ``<!-- end -->`` filled in."""
+    recorded = rows.load()
+    pattern = r"(<!-- table (\w+) -->\n).*?(<!-- end -->)"
+    return re.sub(pattern, lambda found: f"{found[1]}{_TABLES[found[2]](recorded)}\n{found[3]}", page.read_text(), flags=re.S)
+
+
+def refresh() -> None:
+    for page in PAGES:
+        text = current(page)
+        with whole_output(page) as file:
+            file.write(text.encode())
+
+
+if __name__ == "__main__":
+    refresh()

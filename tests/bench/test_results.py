@@ -1,0 +1,38 @@
+"""The recorded rows are of today's cores, and the docs show them."""
+
+import pytest
+
+from cipherslice.bench import rows, tables, targets
+from cipherslice.rtl import catalog
+from cipherslice.synth.verilog import Design
+
+RECORDED = pytest.mark.parametrize("row", rows.load(), ids=lambda row: f"{row['core']}-{row['target']}-{row['speed']}")
+
+
+@pytest.mark.parametrize("page", tables.PAGES, ids=lambda page: page.name)
+def test_the_docs_show_the_recorded_rows(page):
+    assert "<!-- table " in page.read_text()
+    assert page.read_text() == tables.current(page)
+
+
+def test_every_target_is_a_catalogue_core():
+    assert {target.core for target in targets.TARGETS} <= set(catalog.NAMES)
+
+
+@RECORDED
+def test_a_row_follows_the_method(row):
+    core = catalog.build(row["core"])
+    assert row["cycles_per_block"] == pytest.approx(core.timing.block, rel=0.02)
+    assert row["mbps"] == pytest.approx(core.block_bits * row["fmax_mhz"] / row["cycles_per_block"], abs=0.1)
+    if row["target"] == "ecp5":
+        assert row["cells"] == max(row["luts"], row["ffs"]) + 400 * row["brams"]
+    if row["target"] == "ice40" and "compact" in row["core"]:
+        assert row["brams"] <= 12
+
+
+@pytest.mark.full
+@RECORDED
+def test_a_row_is_of_todays_verilog(row):
+    family = None if row["target"] == "asic" else row["target"]
+    design = Design(row["core"], catalog.choose_style(row["core"], row["sbox"], family))
+    assert rows.verilog_hash(design) == row["verilog_sha256"]

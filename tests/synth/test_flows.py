@@ -1,0 +1,68 @@
+import json
+import re
+
+import pytest
+from amaranth.back import rtlil
+
+from cipherslice.rtl.common.layers import Layer
+from cipherslice.rtl.common.style import Style
+from cipherslice.support import tools
+from cipherslice.support.paths import ROOT
+from cipherslice.synth import asic
+
+CORE = "strumok-256-compact"
+
+
+def test_an_export_has_no_paths_or_initial_registers_and_spares_edits(command):
+    file = command.folder / command.output("export", CORE, "-o", "ip").decode().strip()
+    text = file.read_text()
+    assert str(ROOT) not in text
+    assert not re.search(r"^ *reg .* = .*;\n", re.sub(r".*dump_module.*\n", "", text), re.M)
+    command.output("export", CORE, "-o", "ip")
+    assert file.read_text() == text
+    file.write_text(text + "// mine\n")
+    assert "was edited" in command.refusal("export", CORE, "-o", "ip")
+    assert file.read_text().endswith("// mine\n")
+
+
+@pytest.mark.parametrize(("family", "cell"), [("ecp5", "LUT4"), ("ice40", "SB_LUT4")])
+def test_synthesis_keeps_a_network_as_it_was_made(tmp_path, family, cell):
+    style = Style("luts", family)
+    network = style.network("kalyna-s0")
+    (tmp_path / "box.il").write_text(rtlil.convert(Layer([network], 8, style), name="box"))
+    script = f"read_rtlil box.il; synth_{family} -top box; tee -o cells.json stat -json"
+    tools.run(["yosys", "-q", "-p", script], cwd=tmp_path)
+    assert json.loads((tmp_path / "cells.json").read_text())["design"]["num_cells_by_type"][cell] == network.size
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--target ecp6", "did you mean ecp5"),
+        ("--target ice40 --speed 8", "--speed is for the ecp5"),
+        ("--target asic --sbox luts", "needs an FPGA target"),
+        ("--target asic --liberty missing.lib", "missing.lib"),
+    ],
+)
+def test_refusals(command, options, cause):
+    assert cause in command.refusal("synth", CORE, *options.split())
+
+
+def test_no_cell_library(monkeypatch, tmp_path):
+    monkeypatch.setattr(asic, "DEBIAN_LIBRARY", tmp_path / "none.lib")
+    with pytest.raises(Exception, match="--liberty FILE, or Debian's package"):
+        asic.measure(None, None)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("target", ["ice40", "ecp5", "asic"])
+def test_a_row_is_consistent(command, target):
+    row = json.loads(command.output("synth", CORE, "--target", target, "--seeds", 1, "--json"))
+    assert row["mbps"] == pytest.approx(64 * row["fmax_mhz"] / row["cycles_per_block"], abs=0.1)
+    assert row["cells"] > 500
+    assert row["ffs"] > 300
+
+
+@pytest.mark.full
+def test_a_core_that_does_not_fit_says_by_how_much(command):
+    assert re.search(r"[\d,]+ too many", command.refusal("synth", "kalyna-128-128-iterative", "--target", "ice40"))
