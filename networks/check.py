@@ -44,7 +44,7 @@ def _check_basis(network: Network, basis: str) -> None:
         if node.op != Op.MUX:
             rank[wire] = 0
             continue
-        low, high = node.args[-2], node.args[-1]
+        _, low, high = list(node.args)
         if rank.get(low) != rank.get(high) or rank.get(low) not in range(WIDE_MUX_LEVELS):
             raise CiphersliceError(
                 f"the multiplexer at wire {wire} needs two LUTs, or two multiplexers of LUTs"

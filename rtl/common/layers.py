@@ -163,11 +163,14 @@ def straddle(
 
 
 def xor_in(m: Module, name: str, early: Value, when: Value, late: Value, style: Style) -> Value:
-    """``early``, XORed with ``late`` if ``when``. Synthesis cannot see how late a placed LUT's output is."""
+    """``early``, XORed with ``late`` where ``when``, a flag or a mask, is set.
+
+    On an FPGA this is a LUT of its own, because synthesis cannot see how late a placed cell's output is.
+    """
     if not style.vendor_cells:
-        return early ^ Mux(when, late, 0)
+        return early ^ (Mux(when, late, 0) if len(when) == 1 else when & late)
     network = Network(3, (Node(Op.LUT, (0, 1, 2), 0b01111000),), (3,))
-    bits = Cat(Cat(late[n], when, early[n]) for n in range(len(late)))
+    bits = Cat(Cat(late[n], when[n % len(when)], early[n]) for n in range(len(late)))
     return connect(m, f"{name}_xor", Layer([network], len(bits), style), bits)
 
 

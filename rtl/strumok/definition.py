@@ -67,8 +67,12 @@ class StrumokCore(Core):
         beat = {"data": beat_bits}
         super().__init__(key=beat, iv=beat, i=message(beat_bits), o=message(beat_bits))
 
-    def _encrypt(self, m: Module, keystream: Value, *, wanted: Value) -> None:
+    def _encrypt(self, m: Module, early: Value, late: Value | None = None, *, wanted: Value) -> None:
+        """The keystream is the XOR of ``early`` and ``late``."""
         beat = self.i.payload
         keep = kept_bytes(beat)
         m.d.comb += self.i.ready.eq(wanted & (~self.o.valid | self.o.ready))
-        offer(m, self.o, transfers(self.i), data=(beat.data ^ keystream) & byte_mask(keep), keep=keep, last=beat.last)
+        data = (beat.data ^ early) & byte_mask(keep)
+        if late is not None:
+            data = layers.xor_in(m, "output", data, byte_mask(keep), late, self.style)
+        offer(m, self.o, transfers(self.i), data=data, keep=keep, last=beat.last)

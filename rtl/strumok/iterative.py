@@ -1,9 +1,9 @@
 """Strumok at a word a cycle."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Module, Mux, Signal
 
 from ..common import layers
-from ..common.core import WORD, Place, StateMap, Timing, transfers, words
+from ..common.core import WORD, Place, StateMap, Timing, shift_in, transfers, words
 from ..common.keys import KeyRegister
 from ..common.microcode import Microcode, Word
 from ..common.style import Style
@@ -52,13 +52,16 @@ class IterativeStrumok(StrumokCore):
         s = words(lfsr)
         # The register sits inside T, which evens out the two halves of the loop through r1 and r2.
         controls = {"enable": steps, "clear": word.load}
-        m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, levels=1, **controls))
+        m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, levels=2, **controls))
         layers.load(m, r1, (r2 + s[13])[:WORD], **controls)
-        f = (s[15] + r1)[:WORD] ^ r2
+        total = (s[15] + r1)[:WORD]
 
         feedback = times_alpha(s[0]) ^ over_alpha(s[11]) ^ s[13]
         loaded = layers.choose(word.key_word, words(key.value)) ^ word.invert.replicate(WORD)
         loaded ^= Mux(word.iv, self.iv.payload.data, 0)
+        newest = Mux(word.load, loaded, feedback)
+        for name, late in (("r2", r2), ("total", total)):
+            newest = layers.xor_in(m, name, newest, word.init, late, self.style)
         with m.If(shifts):
-            m.d.sync += lfsr.eq(Cat(lfsr[WORD:], Mux(word.load, loaded, feedback) ^ Mux(word.init, f, 0)))
-        self._encrypt(m, s[0] ^ f, wanted=word.run)
+            m.d.sync += shift_in(lfsr, newest)
+        self._encrypt(m, s[0] ^ r2, total, wanted=word.run)
