@@ -30,7 +30,16 @@ COLUMNS = {
 }
 FPGA_COLUMNS = tuple(COLUMNS)
 COLUMNS |= {"area_um2": "um2", "gate_equivalents": "gate equivalents", "critical_path_ns": "path, ns"}
-ASIC_COLUMNS = ("core", "device", "sbox", "area_um2", "gate_equivalents", "critical_path_ns", "cycles_per_block", "mbps")
+ASIC_COLUMNS = (
+    "core",
+    "device",
+    "sbox",
+    "area_um2",
+    "gate_equivalents",
+    "critical_path_ns",
+    "cycles_per_block",
+    "mbps",
+)
 _HEADLINE = ("core", "device", "speed", "luts", "fmax_mhz", "mbps", "mbps_per_kcell")
 
 
@@ -45,12 +54,16 @@ def _table(headers: Sequence[str], lines: Sequence[Sequence[object]], form: str 
 
 
 def measured(chosen: Sequence[Row], fields: Sequence[str], form: str = "github") -> str:
-    return _table([COLUMNS[field] for field in fields], [[row[field] for field in fields] for row in chosen], form)
+    return _table(
+        [COLUMNS[field] for field in fields], [[row[field] for field in fields] for row in chosen], form
+    )
 
 
 def _default_row(recorded: Sequence[Row], core: str, target: str, speed: int | None) -> Row | None:
     wanted = (core, target, speed, catalog.choose_style(core, None, target).sbox)
-    return next((row for row in recorded if (row["core"], row["target"], row["speed"], row["sbox"]) == wanted), None)
+    return next(
+        (row for row in recorded if (row["core"], row["target"], row["speed"], row["sbox"]) == wanted), None
+    )
 
 
 def _headline(recorded: Sequence[Row]) -> str:
@@ -94,7 +107,12 @@ def current(page: Path) -> str:
     """A page with each ``<!-- table NAME -->`` ... ``<!-- end -->`` filled in."""
     recorded = rows.load()
     pattern = r"(<!-- table (\w+) -->\n).*?(<!-- end -->)"
-    return re.sub(pattern, lambda found: f"{found[1]}{_TABLES[found[2]](recorded)}\n{found[3]}", page.read_text(), flags=re.S)
+    return re.sub(
+        pattern,
+        lambda found: f"{found[1]}{_TABLES[found[2]](recorded)}\n{found[3]}",
+        page.read_text(),
+        flags=re.S,
+    )
 
 
 def refresh() -> None:

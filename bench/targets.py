@@ -22,7 +22,9 @@ _EFFICIENCY = "mbps_per_kcell"
 TARGETS = (
     Target("kuznyechik-unrolled-enc", "ecp5", 6, _EFFICIENCY, 860, 1500, "427 (a)"),
     Target("kuznyechik-unrolled-enc", "ecp5", 8, "mbps", 28_000, 36_000, "30,830 on a GTX 1070 (d)"),
-    Target("kuznyechik-unrolled-enc-x2", "ecp5", 8, "mbps", 45_000, 82_000, "41,000 on an FPGA by OpenCL (d)"),
+    Target(
+        "kuznyechik-unrolled-enc-x2", "ecp5", 8, "mbps", 45_000, 82_000, "41,000 on an FPGA by OpenCL (d)"
+    ),
     Target("kuznyechik-looped-enc", "ecp5", 6, _EFFICIENCY, 600, 900),
     Target("kuznyechik-iterative", "ecp5", 6, _EFFICIENCY, 100, 200, "8 (b)"),
     Target("kuznyechik-iterative-enc", "ecp5", 6, "mbps", 950, 1400, "1,160 on an Artix-7 (a)"),

@@ -43,7 +43,9 @@ def run(args: Namespace) -> int:
             print(f"{claim.design.name}, {claim.name}: {verdict.note}")
         word = "proved" if verdict.proved else "NOT PROVED"
         rows.append([claim.design.name, claim.name, claim.engine, word, verdict.seconds])
-    for design in dict.fromkeys(claim.design for claim, verdict in zip(work, verdicts, strict=True) if not verdict.proved):
+    for design in dict.fromkeys(
+        claim.design for claim, verdict in zip(work, verdicts, strict=True) if not verdict.proved
+    ):
         print(f"{design.name}, a failing input in simulation: {_counterexample(design)}", flush=True)
     print(tabulate(rows, headers=["core", "claim", "engine", "verdict", "seconds"], floatfmt=".1f"))
     return not all(verdict.proved for verdict in verdicts)

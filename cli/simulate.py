@@ -13,9 +13,7 @@ from . import designs
 
 
 def add_arguments(parser: ArgumentParser, command: str) -> None:
-    parser.add_argument(
-        "cores", nargs="*", metavar="CORE", help="names, or all; by default one of each kind"
-    )
+    parser.add_argument("cores", nargs="*", metavar="CORE", help="names, or all; by default one of each kind")
     parser.add_argument("--seed", type=int, help="for the random cases; by default a new one")
     parser.add_argument("--only", metavar="SCENARIO", help="run just this scenario")
     parser.add_argument("--waves", action="store_true", help="write a trace under build/waves/")
@@ -34,7 +32,9 @@ def run(args: Namespace) -> int:
         for scenario, failure in report.failures.items():
             print(f"{design.name}, {scenario}: {failure}")
             only = f" --only {scenario}" * (scenario != "all")
-            print(f"  repeat: cipherslice sim {design.name}{designs.style_flags(design.style)} --seed {seed}{only}")
+            print(
+                f"  repeat: cipherslice sim {design.name}{designs.style_flags(design.style)} --seed {seed}{only}"
+            )
         if args.waves:
             print(f"Trace: {runner.waves_file(design)}")
         rows.append(

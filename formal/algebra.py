@@ -143,7 +143,9 @@ class Algebra:
                 (place, mask, bit ^ _subset(self.look_ups[place].index, mask))
                 for place, mask in self._spans.get(bit & _HASH, ())
             )
-            found = ((n, _subset(_VARIABLES, mask) ^ _ONES * rest) for n, mask, rest in differences if rest <= 1)
+            found = (
+                (n, _subset(_VARIABLES, mask) ^ _ONES * rest) for n, mask, rest in differences if rest <= 1
+            )
             self._partials[bit & _HASH] = bit, tuple(found)
         return self._partials[bit & _HASH][1]
 

@@ -49,7 +49,10 @@ class Frame:
     """The values of nodes in one cycle, each worked out when it is first wanted."""
 
     def __init__(
-        self, given: dict[Node, Word], words: Words | None, forced: Mapping[Node, Mapping[int, Bit]] | None = None
+        self,
+        given: dict[Node, Word],
+        words: Words | None,
+        forced: Mapping[Node, Mapping[int, Bit]] | None = None,
     ) -> None:
         """With ``words``, results are remembered across frames. ``forced`` overrides bits of nodes."""
         self._values, self._words, self._forced = given, words, forced or {}
@@ -83,26 +86,40 @@ class Frame:
 class Circuit:
     """A module as nodes. A module inside it must have no state, and is called like a function."""
 
-    def __init__(self, modules: Mapping[str, Module], name: str, algebra: Algebra, called: dict[str, "Circuit"]) -> None:
+    def __init__(
+        self, modules: Mapping[str, Module], name: str, algebra: Algebra, called: dict[str, "Circuit"]
+    ) -> None:
         self._modules, self._algebra, self._called = modules, algebra, called
         self.module = module = modules[name]
         self.drivers: dict[Net, tuple[Node, int]] = {}
         self._gathered: dict[tuple[Net, ...], Node] = {}
         ports = module["ports"]
-        self.inputs = {name: self.drives(port["bits"]) for name, port in ports.items() if port["direction"] == "input"}
+        self.inputs = {
+            name: self.drives(port["bits"]) for name, port in ports.items() if port["direction"] == "input"
+        }
         cells = [(cell, self.drives(self._nets(cell, "output"))) for cell in module["cells"].values()]
         for cell, node in cells:
             self.connect(cell, node)
-        self._output = self.gather([net for name, port in ports.items() if name not in self.inputs for net in port["bits"]])
+        self._output = self.gather(
+            [net for name, port in ports.items() if name not in self.inputs for net in port["bits"]]
+        )
 
     def _nets(self, cell: Cell, direction: str) -> list[Net]:
         """In the order of the module's own ports, if the cell is one."""
         names = self._modules.get(cell["type"], {}).get("ports", cell["connections"])
-        return [net for name in names if cell["port_directions"][name] == direction for net in self._port(cell, name)]
+        return [
+            net
+            for name in names
+            if cell["port_directions"][name] == direction
+            for net in self._port(cell, name)
+        ]
 
     def _port(self, cell: Cell, name: str) -> list[Net]:
         nets = cell["connections"].get(name)
-        if nets is None or cell["type"] in self._modules and len(nets) != len(self._modules[cell["type"]]["ports"][name]["bits"]):
+        if nets is None or (
+            cell["type"] in self._modules
+            and len(nets) != len(self._modules[cell["type"]]["ports"][name]["bits"])
+        ):
             raise NotProved(f"the port {name} of a {cell['type']} is not connected at its full width")
         return nets
 
@@ -123,7 +140,9 @@ class Circuit:
                 return sources[0]
             places = {source: n for n, source in enumerate(sources)}
             picks = [
-                (places[origin[0]], origin[1]) if origin else (-1, {"0": 0, "1": 1}.get(str(net), 2) if isinstance(net, str) else 2)
+                (places[origin[0]], origin[1])
+                if origin
+                else (-1, {"0": 0, "1": 1}.get(str(net), 2) if isinstance(net, str) else 2)
                 for net, origin in zip(nets, origins, strict=True)
             ]
 
@@ -239,15 +258,24 @@ class Machine(Circuit):
             node.inputs = [address]
             node.function = lambda bits: tuple(self._algebra.function(table, bits) for table in tables)
             return
-        self._check_clock(ports["WR_CLK"], parameter(cell, "WR_CLK_ENABLE") & parameter(cell, "WR_CLK_POLARITY"))
-        ram = _Ram([Node(width) for _ in range(depth)], *(self.gather(ports[f"WR_{port}"]) for port in ("EN", "ADDR", "DATA")))
+        self._check_clock(
+            ports["WR_CLK"], parameter(cell, "WR_CLK_ENABLE") & parameter(cell, "WR_CLK_POLARITY")
+        )
+        ram = _Ram(
+            [Node(width) for _ in range(depth)],
+            *(self.gather(ports[f"WR_{port}"]) for port in ("EN", "ADDR", "DATA")),
+        )
         self.rams[cell["parameters"]["MEMID"].removeprefix("\\")] = ram
         # With this attribute, synthesis may return anything for a word that is being written.
         collides = "no_rw_check" in cell["attributes"]
 
         def read(bits: Word, enable: Word, written: Word, *rows: Word) -> Word:
             row = number(bits)
-            if row is None or row >= depth or collides and number(enable) != 0 and number(written) in (row, None):
+            if (
+                row is None
+                or row >= depth
+                or (collides and number(enable) != 0 and number(written) in (row, None))
+            ):
                 return unknown
             return rows[row]
 
@@ -295,7 +323,9 @@ class Machine(Circuit):
 
     def following(self, frame: Frame, live: set[Node] | None = None) -> State:
         """The state after a cycle. Registers and memories that are not ``live`` stay as they are."""
-        state = [frame[source if live is None or node in live else node] for node, source in self.registers.items()]
+        state = [
+            frame[source if live is None or node in live else node] for node, source in self.registers.items()
+        ]
         for ram in self.rams.values():
             rows = [frame[row] for row in ram.rows]
             if (live is None or ram.rows[0] in live) and number(enable := frame[ram.enable]) != 0:

@@ -17,7 +17,12 @@ from .algebra import Algebra, NotProved
 from .circuit import Machine, Net
 
 PROPERTIES = Path(__file__).with_name("properties")
-_C_TABLES = {"kalyna-s": "cs_kalyna_sbox", "kalyna-inv-s": "cs_kalyna_sbox_inverse", "pi": "cs_pi", "pi-inv": "cs_pi_inverse"}
+_C_TABLES = {
+    "kalyna-s": "cs_kalyna_sbox",
+    "kalyna-inv-s": "cs_kalyna_sbox_inverse",
+    "pi": "cs_pi",
+    "pi-inv": "cs_pi_inverse",
+}
 _INPUTS = ("clk", "rst", "zeroize", "key_valid", "iv_valid", "i_valid", "o_ready")
 _WORD_PORTS = {"$mux": ("Y", "A", "B"), "$dff": ("Q", "D"), "$mem_v2": ("RD_DATA", "WR_DATA", "WR_EN")}
 """Of the cells that treat every bit of a word alike; the output is first."""
@@ -25,14 +30,24 @@ _HANDSHAKES = ("key_ready", "iv_ready", "i_ready", "o_valid")
 
 
 def _check(
-    name: str, claim: str, files: Mapping[str, str], reads: Sequence[str], sizes: Mapping[str, object], engine: str, depth: int
+    name: str,
+    claim: str,
+    files: Mapping[str, str],
+    reads: Sequence[str],
+    sizes: Mapping[str, object],
+    engine: str,
+    depth: int,
 ) -> Path:
     """Prove a file of properties, and return its cover trace."""
     texts = {**files, **{file: (PROPERTIES / file).read_text() for file in (f"{claim}.sv", "environment.sv")}}
     defines = " ".join(f"-D{macro}={value}" for macro, value in sizes.items())
 
     def script(extra: str) -> list[str]:
-        return [*reads, f"read_verilog -formal -sv {defines}{extra} {claim}.sv", "prep -flatten -top properties"]
+        return [
+            *reads,
+            f"read_verilog -formal -sv {defines}{extra} {claim}.sv",
+            "prep -flatten -top properties",
+        ]
 
     symbiyosys.prove(f"{name}-{claim}", texts, script(""), engine)
     return symbiyosys.reach(f"{name}-{claim}", texts, script(" -DCOVER"), depth=depth)
@@ -78,7 +93,12 @@ class _Skeleton:
         }
 
         def fields(streams: Sequence[str], *, secret: bool) -> list[Net]:
-            names = (f"{port}_{name}" for port in streams for name in payloads.get(port, ()) if (name == "data") == secret)
+            names = (
+                f"{port}_{name}"
+                for port in streams
+                for name in payloads.get(port, ())
+                if (name == "data") == secret
+            )
             return [net for name in names for net in machine.net(name)]
 
         present = [name for name in _HANDSHAKES if name in top["ports"]]
@@ -99,7 +119,9 @@ class _Skeleton:
         """Keep one bit of the path between two words, having checked that every bit takes the same path."""
         cells = self.machine.module["cells"].values()
         drivers = {
-            tuple(cell["connections"][_WORD_PORTS[cell["type"]][0]]): cell for cell in cells if cell["type"] in _WORD_PORTS
+            tuple(cell["connections"][_WORD_PORTS[cell["type"]][0]]): cell
+            for cell in cells
+            if cell["type"] in _WORD_PORTS
         }
         waiting, done = [end], [start]
         while waiting:
@@ -107,7 +129,9 @@ class _Skeleton:
                 continue
             done.append(nets)
             cell = drivers.get(tuple(nets))
-            if cell is None or any(len(cell["connections"][port]) != len(end) for port in _WORD_PORTS[cell["type"]]):
+            if cell is None or any(
+                len(cell["connections"][port]) != len(end) for port in _WORD_PORTS[cell["type"]]
+            ):
                 raise NotProved("the bits of a result do not all take the same path through the queue")
             ports, parameters = cell["connections"], cell["parameters"]
             waiting += (ports[port] for port in _WORD_PORTS[cell["type"]][1:])
@@ -117,18 +141,37 @@ class _Skeleton:
     def check(self, claim: str, engine: str, **sizes: int) -> Path:
         core, top = self._design.core, self.machine.module
         directions = {"input": self.inputs, "output": self.outputs}
-        ports = {name: {"direction": way, "bits": nets} for way, named in directions.items() for name, nets in named.items()}
+        ports = {
+            name: {"direction": way, "bits": nets}
+            for way, named in directions.items()
+            for name, nets in named.items()
+        }
         # Wide signals of the datapath would only make traces slow to write.
-        names = {name: wire for name, wire in top["netnames"].items() if not wire["hide_name"] and len(wire["bits"]) <= 32}
-        modules = {cell["type"]: self._modules[cell["type"]] for cell in top["cells"].values() if cell["type"] in self._modules}
-        modules["core"] = top | {"ports": ports, "netnames": {f"_{name}": wire for name, wire in names.items()}}
-        text = json.dumps({"modules": {name: module | {"attributes": {}} for name, module in modules.items()}})
+        names = {
+            name: wire
+            for name, wire in top["netnames"].items()
+            if not wire["hide_name"] and len(wire["bits"]) <= 32
+        }
+        modules = {
+            cell["type"]: self._modules[cell["type"]]
+            for cell in top["cells"].values()
+            if cell["type"] in self._modules
+        }
+        modules["core"] = top | {
+            "ports": ports,
+            "netnames": {f"_{name}": wire for name, wire in names.items()},
+        }
+        text = json.dumps(
+            {"modules": {name: module | {"attributes": {}} for name, module in modules.items()}}
+        )
         nets = self.inputs | self.outputs | {"payload": self.outputs["o_payload"]}
         sizes |= {name.upper(): len(nets[name]) for name in ("payload", "control", "side", "secret")}
         sizes["KEY_BEATS"] = core.key_bits // core.payloads.get("key", {"data": 1})["data"]
         timing = core.timing
         depth = 2 * (timing.wipe + timing.key_setup + timing.iv_setup + timing.latency) + 100
-        return _check(self._design.name, claim, {"core.json": text}, ["read_json core.json"], sizes, engine, depth)
+        return _check(
+            self._design.name, claim, {"core.json": text}, ["read_json core.json"], sizes, engine, depth
+        )
 
 
 def prove_streams(design: Design) -> Path:
@@ -157,9 +200,16 @@ def prove_queue(design: Design) -> Path:
     for ram in (cells[f"\\core.{link}.ram"] for link in links):
         ports, parameters = ram["connections"], ram["parameters"]
         address, data = skeleton.wires(len(ports["RD_ADDR"])), skeleton.wires(len(ports["RD_DATA"]))
-        extra = {name: nets for name, nets in ports.items() if name.startswith("RD_")} | {"RD_ADDR": address, "RD_DATA": data}
+        extra = {name: nets for name, nets in ports.items() if name.startswith("RD_")} | {
+            "RD_ADDR": address,
+            "RD_DATA": data,
+        }
         ports |= {name: ports[name] + nets for name, nets in extra.items()}
-        parameters |= {name: 2 * bits for name, bits in parameters.items() if name.startswith("RD_")} | {"RD_PORTS": "10"}
+        parameters |= {name: 2 * bits for name, bits in parameters.items() if name.startswith("RD_")} | {
+            "RD_PORTS": "10"
+        }
         addresses += address
         peeked += data
-    return skeleton.check("queue", symbiyosys.ONE_STEP, DEPTH=queue.depth, LINKS=queue.links, OWED=len(net("owed")))
+    return skeleton.check(
+        "queue", symbiyosys.ONE_STEP, DEPTH=queue.depth, LINKS=queue.links, OWED=len(net("owed"))
+    )

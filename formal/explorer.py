@@ -44,13 +44,17 @@ class Explorer:
         self._ports = [port for port in ("i", "iv", "key") if port in core.payloads]
         self._free = {name: machine.gather(machine.net(name)) for name in ("room", "drained") if core.queue}
         self._choices = [*(self._free or ["o_ready"]), *(f"{port}_valid" for port in self._ports)]
-        self._outputs = {"data": "result"} if core.queue else {name: f"o_{name}" for name in core.payloads["o"]}
+        self._outputs = (
+            {"data": "result"} if core.queue else {name: f"o_{name}" for name in core.payloads["o"]}
+        )
         self._strobe = core.state_map.strobe if core.state_map else None
         self._places = core.state_map.places if core.state_map else ()
 
         controls = [*(f"{port}_ready" for port in self._ports), *([] if core.queue else ["o_valid"])]
         controls += filter(None, [self._strobe, *(place.turn for place in self._places)])
-        self._nodes = {name: machine.gather(machine.net(name)) for name in [*controls, *self._outputs.values()]}
+        self._nodes = {
+            name: machine.gather(machine.net(name)) for name in [*controls, *self._outputs.values()]
+        }
         stops = self._free.values()
         control = machine.cone((self._nodes[name] for name in controls), stops)
         if secret := next((port for port in self._ports if machine.inputs[f"{port}_data"] in control), None):
@@ -81,7 +85,9 @@ class Explorer:
             if key not in queued:
                 queued.add(key)
                 # Settling the runs with unknown keys first saves repeating those with the known one.
-                heappush(waiting, ((key.record.key_known or key.record.key_used_up, key.age > 0), next(order), key))
+                heappush(
+                    waiting, ((key.record.key_known or key.record.key_used_up, key.age > 0), next(order), key)
+                )
 
         for reset in RESETS:
             state = machine.following(machine.frame(machine.unknown, {reset: machine.words([1])}))
@@ -92,7 +98,9 @@ class Explorer:
             try:
                 if len(self._states) > STATE_LIMIT or len(key.record.owed) > OWED_LIMIT:
                     raise NotProved("the control state does not come back to one already covered")
-                for after, state, event in self._successors(key, self._states[key], {"drained": (0,)} if key.age else {}):
+                for after, state, event in self._successors(
+                    key, self._states[key], {"drained": (0,)} if key.age else {}
+                ):
                     visit(after, state, key, event)
             except NotProved as failure:
                 raise NotProved(f"{failure}; {self._trace(key)}") from None
@@ -143,10 +151,16 @@ class Explorer:
             raise NotProved(f"{name} is unknown: it depends on data or on a register that reset misses")
         return value
 
-    def _cycle(self, key: _Key, state: State, choice: dict[str, Word], frame: Frame) -> Iterator[tuple[_Key, State, str]]:
+    def _cycle(
+        self, key: _Key, state: State, choice: dict[str, Word], frame: Frame
+    ) -> Iterator[tuple[_Key, State, str]]:
         """Observe the output, then any step of the model, then try every payload for the beats that enter."""
         after, moved = self._observe(key, choice, frame)
-        entering = [port for port in self._ports if choice.get(f"{port}_valid") != (0,) and self._flag(frame, f"{port}_ready")]
+        entering = [
+            port
+            for port in self._ports
+            if choice.get(f"{port}_valid") != (0,) and self._flag(frame, f"{port}_ready")
+        ]
         record, forced = after.record, {}
         if self._strobe and self._flag(frame, self._strobe):
             expected, record = self._protocol.step(record)
@@ -167,7 +181,9 @@ class Explorer:
                 age = key.age + 1 if record.owed else 0
             if self._protocol.finished(record):
                 continue
-            following = self._machine.following(self._frame(state, inputs, forced) if entering or forced else frame, self._live)
+            following = self._machine.following(
+                self._frame(state, inputs, forced) if entering or forced else frame, self._live
+            )
             successor = _Key(self._control_of(following), record, after.seen, age)
             eager = all(value != (0,) for value in choice.values())
             owing = key.record.owed and not after.seen
@@ -199,7 +215,9 @@ class Explorer:
     def _compare(self, what: str, got: Word, expected: Word) -> None:
         for n, (bit, wanted) in enumerate(zip(map(self._algebra.form, got), expected, strict=True)):
             if bit is None or bit != wanted:
-                cause = "is not a value that the C model computes" if bit is None else "differs from the C model"
+                cause = (
+                    "is not a value that the C model computes" if bit is None else "differs from the C model"
+                )
                 raise NotProved(f"{what} bit {n} {cause}")
 
     def _rename(self, frame: Frame, expected: Word) -> Forced:
@@ -216,7 +234,9 @@ class Explorer:
                     parts[:2] = [tuple(map(self._algebra.xor, *parts[:2]))]
                 return parts[0]
 
-            self._compare(f"at a step, {place.name}", tuple(frame[node][n] for node, n in bits), view(expected))
+            self._compare(
+                f"at a step, {place.name}", tuple(frame[node][n] for node, n in bits), view(expected)
+            )
             for (node, n), symbol in zip(bits, view(self._protocol.model.state), strict=True):
                 forced.setdefault(node, {})[n] = symbol
         return forced
@@ -225,5 +245,7 @@ class Explorer:
         """After a step the symbols of the state, the IV and the data mean new values; only the key's last."""
         if id(word) not in self._forgotten:
             atoms = len(self._protocol.model.key)
-            self._forgotten[id(word)] = self._machine.words(bit if self._algebra.within(bit, atoms) else None for bit in word)
+            self._forgotten[id(word)] = self._machine.words(
+                bit if self._algebra.within(bit, atoms) else None for bit in word
+            )
         return self._forgotten[id(word)]

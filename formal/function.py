@@ -20,7 +20,10 @@ _DEEPEST_LOGIC = 20_000
 
 def _machine(design: Design, modules: Mapping[str, netlist.Module], algebra: Algebra) -> Machine:
     sys.setrecursionlimit(_DEEPEST_LOGIC)
-    found = {name: (port["direction"] == "input", len(port["bits"])) for name, port in modules[design.top]["ports"].items()}
+    found = {
+        name: (port["direction"] == "input", len(port["bits"]))
+        for name, port in modules[design.top]["ports"].items()
+    }
     if found != ports(design.core) | {"clk": (True, 1)}:
         raise NotProved(f"the ports are not those of {design.name}")
     return Machine(modules, design.top, algebra)
@@ -57,15 +60,28 @@ def prove_wipe(design: Design) -> str:
     """
     machine = _machine(design, netlist.read(design), Algebra())
     high, low = machine.words([1]), machine.words([0])
-    names = {net: name for name, wire in machine.module["netnames"].items() if not wire["hide_name"] for net in wire["bits"]}
+    names = {
+        net: name
+        for name, wire in machine.module["netnames"].items()
+        if not wire["hide_name"]
+        for net in wire["bits"]
+    }
     longest = 0
     for reset in RESETS:
         state, cycles = machine.following(machine.frame(machine.unknown, {reset: high})), 1
-        while left := [node for node, word in zip(machine.elements, state, strict=True) if number(word) is None]:
+        while left := [
+            node for node, word in zip(machine.elements, state, strict=True) if number(word) is None
+        ]:
             if cycles == design.core.timing.wipe:
                 where = [name for name, ram in machine.rams.items() if left[0] in ram.rows]
-                where += [names[net] for net, (node, _) in machine.drivers.items() if node is left[0] and net in names]
-                raise NotProved(f"{cycles} cycles after {reset}, {[*where, 'a register'][0]} may still hold a secret")
+                where += [
+                    names[net]
+                    for net, (node, _) in machine.drivers.items()
+                    if node is left[0] and net in names
+                ]
+                raise NotProved(
+                    f"{cycles} cycles after {reset}, {[*where, 'a register'][0]} may still hold a secret"
+                )
             state, cycles = machine.following(machine.frame(state, dict.fromkeys(RESETS, low))), cycles + 1
         longest = max(longest, cycles)
     return f"every bit of state is a constant after {longest} cycles"

@@ -158,7 +158,9 @@ class Interpreter:
                 return computes(lambda flag, a, b: a if _concrete(flag, "a choice") else b, *operands(text))
             case "phi":
                 kind = text.split()[0]
-                origins = {label: operand(kind, value) for value, label in re.findall(r"\[ (\S+), (\S+) \]", text)}
+                origins = {
+                    label: operand(kind, value) for value, label in re.findall(r"\[ (\S+), (\S+) \]", text)
+                }
                 return lambda frame: frame.__setitem__(target, frame[origins[frame["previous"]]])
             case "br":
                 flag, *labels = matches(r"(?:(i1 \S+), label (\S+), )?label (\S+)")
@@ -206,7 +208,9 @@ class Interpreter:
 
     def _load(self, address: Value, size: int) -> Value:
         if isinstance(address, _Entry):
-            starts = range(address.base, address.base + (address.stride << len(address.index)), address.stride)
+            starts = range(
+                address.base, address.base + (address.stride << len(address.index)), address.stride
+            )
             if starts.stop > self._constants_end:
                 raise NotProved("the C model indexes by data something that is not a constant table")
             entries = tuple(int.from_bytes(self._memory[start : start + size], "little") for start in starts)

@@ -12,7 +12,9 @@ from ..support.paths import cached_folder
 from .algebra import NotProved
 
 _FLAGS = "cc -target x86_64-linux-musl -std=c99 -O0 -g0 -fno-sanitize=all -fno-stack-protector -S -emit-llvm"
-_ANNOTATIONS = re.compile(r",? (?:align \d+|![\w.]+ !\d+)|\b(?:noundef|zeroext|signext|inbounds|nuw|nsw|volatile) ")
+_ANNOTATIONS = re.compile(
+    r",? (?:align \d+|![\w.]+ !\d+)|\b(?:noundef|zeroext|signext|inbounds|nuw|nsw|volatile) "
+)
 
 
 @dataclass
@@ -69,11 +71,15 @@ def _parse(text: str) -> Unit:
     text = _ANNOTATIONS.sub("", text)
     for name, members in re.findall(r"^(%\S+) = type \{ (.*) \}$", text, re.M):
         unit.structs[name] = members.split(", ")
-    for name, kind, value in re.findall(r'^(@\S+) = (?!external).*?constant (i\d+|\[.*?\]) (c".*|\[.*|\d+)$', text, re.M):
+    for name, kind, value in re.findall(
+        r'^(@\S+) = (?!external).*?constant (i\d+|\[.*?\]) (c".*|\[.*|\d+)$', text, re.M
+    ):
         unit.constants[name] = _initial_bytes(f"{kind} {value}" if value.isdigit() else value)
         if len(unit.constants[name]) != unit.layout(kind)[0]:
             raise NotProved(f"the C model's constant {name} is not plain integers")
-    for name, parameters, body in re.findall(r"^define .*?(@[\w.]+)\((.*?)\).*?\{\n(.*?)^\}", text, re.M | re.S):
+    for name, parameters, body in re.findall(
+        r"^define .*?(@[\w.]+)\((.*?)\).*?\{\n(.*?)^\}", text, re.M | re.S
+    ):
         names = re.findall(r"%\d+", parameters)
         _, *parts = re.split(r"^(\d+):.*\n", f"{len(names)}:\n{body}", flags=re.M)
         blocks = {

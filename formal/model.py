@@ -27,7 +27,11 @@ class Model:
         self.iv = algebra.symbols(8 * algorithm.iv_size)
         self.data = algebra.symbols(8 * data_bytes)
         units = compile_units(sources)
-        self._c, self._unit, self._name = Interpreter(units, algebra), units[algorithm.family], algorithm.family
+        self._c, self._unit, self._name = (
+            Interpreter(units, algebra),
+            units[algorithm.family],
+            algorithm.family,
+        )
         self._size = self._unit.layout(f"%struct.cs_{self._name}")[0]
         self._context = self._c.allocate(self._size)
 
@@ -54,7 +58,9 @@ class BlockModel(Model):
         size = blocks * algorithm.block_size
         super().__init__(sources, algorithm, size)
         self._call("init", algorithm.block_size, self.key, algorithm.key_size)
-        self.results = [self._output(size, name, self.data, blocks) for name in ("encrypt", "decrypt")[: 1 + decrypts]]
+        self.results = [
+            self._output(size, name, self.data, blocks) for name in ("encrypt", "decrypt")[: 1 + decrypts]
+        ]
         self.algebra.sealed = True
 
 

@@ -55,7 +55,9 @@ class Protocol:
         beats = [{"data": word[start : start + size], **fields} for start in range(0, len(word), size)]
         for beat in beats[:-1] if "last" in fields else ():
             beat["last"] = (0,)
-        return self._results.setdefault((word, claim, *fields.values()), tuple(Result(beat, claim) for beat in beats))
+        return self._results.setdefault(
+            (word, claim, *fields.values()), tuple(Result(beat, claim) for beat in beats)
+        )
 
     def take(self, record: Record, port: str) -> Iterator[tuple[Payload, Record]]:
         """Each payload worth trying when a beat enters on a port, and the record after it."""
@@ -71,7 +73,10 @@ class Protocol:
         choices = [record]
         if keyed or not record.key_beats:
             used_up = record.key_known or record.key_used_up
-            choices = [replace(record, key_beats=0, key_known=known, key_used_up=used_up) for known in {False, not used_up}]
+            choices = [
+                replace(record, key_beats=0, key_known=known, key_used_up=used_up)
+                for known in {False, not used_up}
+            ]
         for choice in choices:
             word = self.model.key[choice.key_beats * key_size :][:key_size]
             yield {"data": word} if choice.key_known else {}, replace(choice, key_beats=choice.key_beats + 1)
@@ -134,7 +139,7 @@ class BlockProtocol(Protocol):
                 yield payload | {"data": data}, replace(record, taken=taken, owed=owed, work=direction)
 
     def finished(self, record: Record) -> bool:
-        over = record.key_used_up or record.work is not None and not record.taken
+        over = record.key_used_up or (record.work is not None and not record.taken)
         return over and not any(result.claim for result in record.owed)
 
 
@@ -150,7 +155,10 @@ class StreamProtocol(Protocol):
 
     def __init__(self, core: Core, model: StreamModel) -> None:
         super().__init__(core, model)
-        self._states, self._outputs = model.setup.states + model.word.states, (model.setup.output, model.word.output)
+        self._states, self._outputs = (
+            model.setup.states + model.word.states,
+            (model.setup.output, model.word.output),
+        )
         self.claims = {"first word", "later words"}
 
     def _in_message(self, record: Record) -> bool:
@@ -211,7 +219,9 @@ class HashProtocol(Protocol):
         for fields, work in starts:
             for size, last, payload in self._message_beats():
                 if work.ended or record.taken + size > self._block:
-                    raise NotProved("more than a block is taken before a step, or data before a digest is done")
+                    raise NotProved(
+                        "more than a block is taken before a step, or data before a digest is done"
+                    )
                 after = replace(record, taken=record.taken + size, work=replace(work, ended=bool(last)))
                 yield fields | payload | {"data": self._data(record.taken, size)}, after
 
@@ -223,8 +233,15 @@ class HashProtocol(Protocol):
         (state, *rest), owed = trace.states, record.owed
         work = replace(work, first=False)
         if rest:
-            work = replace(work, closing=self._closings.setdefault((tuple(rest), trace.output), Trace(tuple(rest), trace.output)))
+            work = replace(
+                work,
+                closing=self._closings.setdefault(
+                    (tuple(rest), trace.output), Trace(tuple(rest), trace.output)
+                ),
+            )
         elif trace.output:
-            owed += self._beats(trace.output, self.core.algorithms[work.variant], keep=(1,) * self._width, last=(1,))
+            owed += self._beats(
+                trace.output, self.core.algorithms[work.variant], keep=(1,) * self._width, last=(1,)
+            )
             work = None
         return state, replace(record, taken=0, work=work, owed=owed)

@@ -21,7 +21,9 @@ ONE_STEP = "abc bmc3"
 _PASS, _FAIL, _UNKNOWN, _TIME_OUT = 0, 2, 4, 8
 
 
-def _run(name: str, files: Mapping[str, str], script: Sequence[str], engine: str, options: Sequence[str]) -> tuple[int, Path]:
+def _run(
+    name: str, files: Mapping[str, str], script: Sequence[str], engine: str, options: Sequence[str]
+) -> tuple[int, Path]:
     """The exit status, and the trace if there is one or else the log."""
     options = [*options, f"timeout {TIME_LIMIT}", "vcd_sim on", *["aigsmt none"] * engine.startswith("abc")]
     sections = {"options": options, "engines": [engine], "script": script, "files": list(files)}
@@ -36,14 +38,20 @@ def _run(name: str, files: Mapping[str, str], script: Sequence[str], engine: str
         return status, next(iter(sorted(folder.glob("job/engine_0/*.vcd"))), folder / "job/logfile.txt")
 
 
-def prove(name: str, files: Mapping[str, str], script: Sequence[str], engine: str = PDR, *, depth: int = 2) -> None:
+def prove(
+    name: str, files: Mapping[str, str], script: Sequence[str], engine: str = PDR, *, depth: int = 2
+) -> None:
     """That no assertion ever fails. ``depth`` is that of an induction."""
-    status, evidence = _run(name, files, script, engine, [f"mode {'bmc' if engine == ONE_STEP else 'prove'}", f"depth {depth}"])
+    status, evidence = _run(
+        name, files, script, engine, [f"mode {'bmc' if engine == ONE_STEP else 'prove'}", f"depth {depth}"]
+    )
     if status != _PASS:
         causes = {_FAIL: "an assertion fails", _UNKNOWN: "the induction fails", _TIME_OUT: "out of time"}
         log = evidence.parent.parent / "logfile.txt" if evidence.suffix == ".vcd" else evidence
         labels = re.findall(r"failed assertion \S*?(\w+) at", log.read_text()) if log.exists() else []
-        raise NotProved(f"{causes.get(status, 'SymbiYosys stopped')}{f' ({labels[0]})' if labels else ''}; see {evidence}")
+        raise NotProved(
+            f"{causes.get(status, 'SymbiYosys stopped')}{f' ({labels[0]})' if labels else ''}; see {evidence}"
+        )
 
 
 def reach(name: str, files: Mapping[str, str], script: Sequence[str], *, depth: int) -> Path:

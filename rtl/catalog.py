@@ -63,7 +63,9 @@ SAMPLE = (
 )
 """Every algorithm, and every way of sequencing a block cipher."""
 
-_NAME = re.compile(r"(?P<base>.*?)(?P<enc>-enc)?(?:-r(?P<rounds>[0-9]{1,4}))?(?:-x(?P<lanes>[0-9]{1,4}))?", re.S)
+_NAME = re.compile(
+    r"(?P<base>.*?)(?P<enc>-enc)?(?:-r(?P<rounds>[0-9]{1,4}))?(?:-x(?P<lanes>[0-9]{1,4}))?", re.S
+)
 
 
 def build(name: str, style: Style | None = None) -> Core:

@@ -244,5 +244,8 @@ async def timing(bench: Bench) -> None:
         short, long = [await elapsed(bench.message(blocks * _BLOCK, operation)) for blocks in (4, 4 + more)]
         measured["block"] = (long - short) / more / _LANES
         _REPORT.cycles_per_block = _REPORT.cycles_per_block or measured["block"]
-        got, stated = measured, asdict(bench.operations[operation][1] and _CORE.decrypt_timing or _CORE.timing)
+        got, stated = (
+            measured,
+            asdict((bench.operations[operation][1] and _CORE.decrypt_timing) or _CORE.timing),
+        )
         assert got == stated, f"expected {stated}, got {got}"

@@ -78,6 +78,8 @@ class Scoreboard:
         self._hash.update(data)
         if fields["last"]:
             keep = (1 << self._core.payloads["o"]["keep"]) - 1
-            self.owed += (beat.fields for beat in words(self._core, "o", self._hash.digest(), keep=keep, last=0))
+            self.owed += (
+                beat.fields for beat in words(self._core, "o", self._hash.digest(), keep=keep, last=0)
+            )
             self.owed[-1]["last"] = 1
             self._hash = None

@@ -17,7 +17,6 @@ from ..rtl.common.style import Style
 from ..support import tools
 from ..support.paths import ROOT, TOOLS, cached_folder
 
-
 _describe = cache(catalog.build)
 
 

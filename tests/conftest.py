@@ -7,11 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
-
 from cipherslice.networks import store
 from cipherslice.rtl import catalog
 from cipherslice.synth.verilog import Design, convert, ports
+from hypothesis import HealthCheck, settings
 
 # The same examples on every run, and no deadline: the first call builds the C.
 settings.register_profile(
@@ -82,11 +81,15 @@ class Plant:
         for port, (enters, width) in ports(design.core).items():
             declarations.append(f"{'input' if enters else 'output'} [{width - 1}:0] {port}")
             source, sink = (port, f"inner_{port}") if enters else (f"inner_{port}", port)
-            wires.append(f"wire [{width - 1}:0] inner_{port}; assign {sink} = {expressions.get(port, source)};")
+            wires.append(
+                f"wire [{width - 1}:0] inner_{port}; assign {sink} = {expressions.get(port, source)};"
+            )
             connections.append(f".{port}(inner_{port})")
         original = re.sub(rf"\b{design.top}\b", "original", design.verilog.read_text())
         body = "\n".join([logic, *wires, f"original original({', '.join(connections)});"])
-        return self._design(name, f"{original}module {design.top}({', '.join(declarations)});\n{body}\nendmodule\n")
+        return self._design(
+            name, f"{original}module {design.top}({', '.join(declarations)});\n{body}\nendmodule\n"
+        )
 
     def network(self, name, pick):
         """Change one gate of a stored network, for this process and those that it starts."""

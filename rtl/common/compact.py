@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import reduce
 from operator import xor
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux
 
 from . import layers
 from .cipher import BlockCore, Cipher, Op, Step
-from .core import flags, NARROW, WORD, Timing, transfers
+from .core import NARROW, WORD, Timing, flags, transfers
 from .microcode import RomMicrocode, Word
 from .narrow import FIELDS, NarrowMachine, Source
 from .style import Style
@@ -48,7 +48,9 @@ class CompactCipher(BlockCore):
             "idle": [{"idle": 1}],
             "key": [*take_key, *schedule],
             "block": [machine.sweep(source=Source.PORT, takes_block=1)],
-        } | {name: [*self._compile(steps), machine.sweep(emits=1, ends=1)] for name, steps in programs.items()}
+        } | {
+            name: [*self._compile(steps), machine.sweep(emits=1, ends=1)] for name, steps in programs.items()
+        }
 
         cycles = {name: RomMicrocode.cycles(words) for name, words in self._program.items()}
         self.timing, *others = (
@@ -87,7 +89,11 @@ class CompactCipher(BlockCore):
         machine, size = self._machine, self.key_bits // NARROW
         first = min(machine.words, size - start % size)
         return [
-            {**machine.sweep(read=0, blank=1), "address": self._key_slot * machine.words + offset, "repeats": count - 1}
+            {
+                **machine.sweep(read=0, blank=1),
+                "address": self._key_slot * machine.words + offset,
+                "repeats": count - 1,
+            }
             for offset, count in ((start % size, first), (0, machine.words - first))
             if count
         ]
@@ -120,7 +126,9 @@ class CompactCipher(BlockCore):
         word, ahead = code.word, code.ahead
         port = Mux(word.takes_key, self.key.payload.data, self.i.payload.data)
         lowest = self._machine.build(m, code, self.style, slots=self._slots, go=go, port=port)
-        waits = word.takes_key & ~self.key.valid | word.takes_block & ~self.i.valid | word.emits & ~self.o.ready
+        waits = (
+            word.takes_key & ~self.key.valid | word.takes_block & ~self.i.valid | word.emits & ~self.o.ready
+        )
         m.d.comb += [
             go.eq(~waits),
             self.key.ready.eq(word.takes_key),

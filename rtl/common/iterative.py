@@ -36,7 +36,12 @@ class IterativeCipher(BlockCore):
             self._programs["decrypt"] = [first, Step(Op.UNMIX), *rest]
         self._ops = {step.op for program in (cipher.schedule, *self._programs.values()) for step in program}
         self.timing, *others = (
-            Timing(wipe=cipher.slots + 2, key_setup=len(cipher.schedule) + 1, latency=len(steps), block=len(steps) - 1)
+            Timing(
+                wipe=cipher.slots + 2,
+                key_setup=len(cipher.schedule) + 1,
+                latency=len(steps),
+                block=len(steps) - 1,
+            )
             for steps in self._programs.values()
         )
         self.decrypt_timing = next((timing for timing in others if timing != self.timing), None)
@@ -92,13 +97,18 @@ class IterativeCipher(BlockCore):
         upcoming = Signal.like(state, name="upcoming")
         operand = Signal(cipher.block_bits)
         second = [self._fetch(steps[1]) for steps in self._programs.values()]
-        fetch = {name: Mux(word.ends, Mux(decrypt, second[-1][name], second[0][name]), word[name]) for name in ("slot", "turned")}
+        fetch = {
+            name: Mux(word.ends, Mux(decrypt, second[-1][name], second[0][name]), word[name])
+            for name in ("slot", "turned")
+        }
         fetched = self._operand(m, word, state, fetch)
         with m.If(~word.ends | starts):
             m.d.sync += operand.eq(fetched)
 
         # Block RAM reads take a cycle, so in that style the rounds start from what the state is about to be.
-        rounds, results = self._rounds(m, word, state, upcoming if self.style.sbox == "bram" else state, operand)
+        rounds, results = self._rounds(
+            m, word, state, upcoming if self.style.sbox == "bram" else state, operand
+        )
         total = _add_words(state, operand, word.SUBTRACT if Op.SUBTRACT in self._ops else Const(0))
         keyed = word.FORWARD if self._mirror else ~word.TAKE_KEY
         value = Mux(keyed, operand, 0) | Mux(word.TAKE_KEY, key.value[: cipher.block_bits], 0)
@@ -154,4 +164,7 @@ class IterativeCipher(BlockCore):
         mirrored = layers.permute_bytes(Mux(word.UNMIX, state, restored ^ operand), self._mirror)
         mixed = layers.apply(m, "mix", cipher.forward[1:], Mux(word.FORWARD, substituted, mirrored), style)
         unmixed = layers.permute_bytes(mixed, self._mirror)
-        return [("inverse", word.INVERSE | word.UNMIX, unmixed), ("forward", word.FORWARD, mixed)], [mixed, restored]
+        return [("inverse", word.INVERSE | word.UNMIX, unmixed), ("forward", word.FORWARD, mixed)], [
+            mixed,
+            restored,
+        ]

@@ -36,7 +36,9 @@ class KeyRegister:
 class RoundKeys:
     """A cipher's slots in distributed RAM, and one more that the wipe leaves zero."""
 
-    def __init__(self, m: Module, name: str, cipher: Cipher, *, write: Value, slot: Value, data: Value) -> None:
+    def __init__(
+        self, m: Module, name: str, cipher: Cipher, *, write: Value, slot: Value, data: Value
+    ) -> None:
         m.submodules[name] = memory = Memory(shape=cipher.block_bits, depth=cipher.slots + 1, init=[])
         writer, reader = memory.write_port(), memory.read_port(domain="comb")
         m.d.comb += [writer.en.eq(write), writer.addr.eq(slot), writer.data.eq(data)]

@@ -73,7 +73,9 @@ class NarrowMachine:
             **fields,
         }
 
-    def layer(self, layer: Names | Permutation, *, before: Word | None = None, after: Word | None = None) -> list[Word]:
+    def layer(
+        self, layer: Names | Permutation, *, before: Word | None = None, after: Word | None = None
+    ) -> list[Word]:
         """A layer of a round. An S-box layer can take in a sweep that comes ``before`` or ``after`` it."""
         if layer in self._sboxes:
             table = {"source": Source.SBOX, "table": self._sboxes.index(layer)}
@@ -81,14 +83,27 @@ class NarrowMachine:
                 return [table, {**after, **table, "late": 1}]
             return [{**(before or self.sweep()), **table}, table]
         shift = functions.named(layer[0]).outputs if isinstance(layer, tuple) else self._bits
-        return [{"action": 1 + list(self._actions).index(self._identity(layer)), "repeats": self._bits // shift - 1}]
+        return [
+            {
+                "action": 1 + list(self._actions).index(self._identity(layer)),
+                "repeats": self._bits // shift - 1,
+            }
+        ]
 
     def wipe(self, slots: int) -> list[Word]:
         """The last word reads zeros, which flushes the block RAMs' own registers."""
         return [*(self.sweep(write=slot, blank=1) for slot in (None, *range(slots))), self.sweep(blank=1)]
 
     def build(
-        self, m: Module, code: RomMicrocode, style: Style, *, slots: int, go: Value, port: Value, extra: Value | int = 0
+        self,
+        m: Module,
+        code: RomMicrocode,
+        style: Style,
+        *,
+        slots: int,
+        go: Value,
+        port: Value,
+        extra: Value | int = 0,
     ) -> Value:
         """Returns the state's lowest word. Only a port may stop ``go``.
 
@@ -112,11 +127,15 @@ class NarrowMachine:
         mixed = Mux(word.blank, 0, x) ^ Mux(word.late, 0, operand)
         substituted = layers.look_up(m, self._sboxes, word.table, mixed, style) ^ Mux(word.late, operand, 0)
         entering = layers.choose(word.source, [mixed, substituted, port])
-        following = layers.choose(word.action, [Cat(state[NARROW:], entering), *self._whole_state_actions(m, state, style)])
+        following = layers.choose(
+            word.action, [Cat(state[NARROW:], entering), *self._whole_state_actions(m, state, style)]
+        )
         if self._sum_words:
             carry = Signal(reset_less=True)
             total, carry_out = layers.add(x, operand, carry)
-            m.d.sync += carry.eq(Mux((code.index_ahead & self._sum_words - 1).any(), carry_out, ahead.subtract))
+            m.d.sync += carry.eq(
+                Mux((code.index_ahead & self._sum_words - 1).any(), carry_out, ahead.subtract)
+            )
             # The sum is the last signal to settle, so it takes the last multiplexer.
             following = Cat(following[:-NARROW], Mux(word.sums, total, following[-NARROW:]))
         with m.If(go):
@@ -124,7 +143,9 @@ class NarrowMachine:
         return x
 
     def _constant(self, m: Module, code: RomMicrocode, style: Style, extra: Value) -> Value:
-        entries = [value >> n * NARROW & (1 << NARROW) - 1 for value in self._constants for n in range(self.words)]
+        entries = [
+            value >> n * NARROW & (1 << NARROW) - 1 for value in self._constants for n in range(self.words)
+        ]
         address = Cat(code.index_ahead, code.ahead.constant)
         if style.sbox == "bram" and len(set(entries)) > _CONSTANTS_IN_LOGIC:
             return connect(m, "constants", Rom(entries, NARROW), address) ^ layers.delay(m, "extra", extra)
@@ -135,7 +156,9 @@ class NarrowMachine:
         results = []
         for number, layer in enumerate(self._actions.values()):
             if isinstance(layer, tuple):
-                mixed = layers.apply(m, f"mix{number}", [layer], state[: functions.named(layer[0]).inputs], style)
+                mixed = layers.apply(
+                    m, f"mix{number}", [layer], state[: functions.named(layer[0]).inputs], style
+                )
                 results.append(Cat(state[len(mixed) :], mixed))
             else:
                 results.append(layers.permute_bytes(state, layer))

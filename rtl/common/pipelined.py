@@ -34,7 +34,10 @@ class PipelinedCipher(BlockCore):
         encrypt_only: bool = False,
         style: Style | None = None,
     ) -> None:
-        routes = [Route("forward", cipher.encrypt, cipher.forward), Route("inverse", cipher.decrypt, cipher.inverse)]
+        routes = [
+            Route("forward", cipher.encrypt, cipher.forward),
+            Route("inverse", cipher.decrypt, cipher.inverse),
+        ]
         del routes[2 - encrypt_only :]
         total = len(routes[0].inner)
         if rounds is not None and not 1 <= rounds <= total:
@@ -65,7 +68,9 @@ class PipelinedCipher(BlockCore):
 
         nothing = word(Step(Op.CLEAR))
         # The chain shifts from its far end first, so a key has to wait for the pulse to come back.
-        static = [lasting(len(chain), {**word(Step(Op.CLEAR, slot)), "shifts": 1})[0] for slot in reversed(chain)]
+        static = [
+            lasting(len(chain), {**word(Step(Op.CLEAR, slot)), "shifts": 1})[0] for slot in reversed(chain)
+        ]
         clears = [{**word(Step(Op.CLEAR, store=slot)), "wipes": 1} for slot in (0, *range(cipher.slots + 1))]
         return {
             "wipe": [*clears, *static, *lasting(flush, nothing)],
@@ -88,7 +93,14 @@ class PipelinedCipher(BlockCore):
         result = Signal(len(self.o.payload.data))
         m.d.comb += result.eq(rings.result(self.i.payload.as_value()))
         ledger = Ledger(
-            m, self.i, self.o, result, depth=shape.depth, period=shape.passes, reset=self.wiping, wiped=code.word.idle
+            m,
+            self.i,
+            self.o,
+            result,
+            depth=shape.depth,
+            period=shape.passes,
+            reset=self.wiping,
+            wiped=code.word.idle,
         )
         m.d.comb += [
             resume.eq(pending & ledger.drained),

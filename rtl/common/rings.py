@@ -68,17 +68,25 @@ class Shape:
 class Rings:
     """A ring for each direction and lane. The first one's first round also runs the key schedule."""
 
-    def __init__(self, m: Module, shape: Shape, style: Style, code: PacedMicrocode, key: Value, wipes: Value) -> None:
+    def __init__(
+        self, m: Module, shape: Shape, style: Style, code: PacedMicrocode, key: Value, wipes: Value
+    ) -> None:
         self._m, self._shape, self._style, self._code = m, shape, style, code
         cipher, word = shape.cipher, code.word
         self._phase = Signal(range(shape.passes), name="phase")
         m.d.sync += self._phase.eq(Mux(word.run & (self._phase != shape.passes - 1), self._phase + 1, 0))
         self._state = Signal(cipher.block_bits, name="state", reset_less=True)
-        self._store = {"write": code.at_end("write"), "slot": delay(m, "store", word.store), "data": self._state}
+        self._store = {
+            "write": code.at_end("write"),
+            "slot": delay(m, "store", word.store),
+            "data": self._state,
+        }
 
         # In a run, the schedule's operand is the key of the first round.
         read = self._read("round_keys", shape.routes[0].inner[:: shape.rounds], shape.to_ring, word.slot)
-        constant = layers.combine(delay(m, "constant_bits", word.constant), cipher.constants, cipher.block_bits)
+        constant = layers.combine(
+            delay(m, "constant_bits", word.constant), cipher.constants, cipher.block_bits
+        )
         taken = Mux(delay(m, "takes_key", word.TAKE_KEY), key[: cipher.block_bits], 0)
         self._operand = delay(m, "operand", Mux(wipes, 0, read ^ delay(m, "constant", constant) ^ taken))
         self._static = self._load_chain()
@@ -99,7 +107,9 @@ class Rings:
         m, cipher = self._m, self._shape.cipher
         fetches = [keys.fetch(cipher, step) for step in steps]
         memory = keys.RoundKeys(m, name, cipher, **self._store)
-        m.d.comb += memory.slot.eq(self.by_pass(f"{name}_slot", [fetch["slot"] for fetch in fetches], age - 2, slot))
+        m.d.comb += memory.slot.eq(
+            self.by_pass(f"{name}_slot", [fetch["slot"] for fetch in fetches], age - 2, slot)
+        )
         read = delay(m, f"{name}_read", memory.value)
         if not any(step.turned for step in steps):
             return read
@@ -150,12 +160,16 @@ class Rings:
         for route in shape.routes:
             round_keys = [self._round_key(route, place) for place in range(shape.rounds)]
             blocks = words(entering, len(self._state))[: shape.lanes]
-            results.append(Cat(self._ring(route, lane, block, round_keys, returns) for lane, block in enumerate(blocks)))
+            results.append(
+                Cat(self._ring(route, lane, block, round_keys, returns) for lane, block in enumerate(blocks))
+            )
         if len(results) == 1:
             return results[0]
         return delay(m, "chosen", layers.choose(delay(m, "decrypts", entering[-1], shape.depth - 2), results))
 
-    def _ring(self, route: Route, lane: int, block: Value, round_keys: Sequence[Value], returns: Value) -> Value:
+    def _ring(
+        self, route: Route, lane: int, block: Value, round_keys: Sequence[Value], returns: Value
+    ) -> Value:
         m, shape, name = self._m, self._shape, f"{route.name}_lane{lane}"
         schedules = route is shape.routes[0] and lane == 0
         first = self._state if schedules else Signal.like(self._state, name=name)
@@ -166,7 +180,9 @@ class Rings:
         head = self._outer(f"{name}_head", route.head, block)
         sources = []
         if shape.passes > 1:
-            sources = [(returns, delay(m, f"{name}_back", ends[-1], shape.ring - shape.rounds * shape.round_cycles))]
+            sources = [
+                (returns, delay(m, f"{name}_back", ends[-1], shape.ring - shape.rounds * shape.round_cycles))
+            ]
         if schedules:
             self._accumulate([(self.by_pass("enters", [1], shape.to_ring), head), *sources], ends[0])
         else:

@@ -2,7 +2,7 @@
 
 from amaranth import Module, Mux, Signal
 
-from ..common.core import flags, NARROW, Place, StateMap, Timing, transfers
+from ..common.core import NARROW, Place, StateMap, Timing, flags, transfers
 from ..common.microcode import RomMicrocode, Word
 from ..common.narrow import FIELDS, NarrowMachine, Source
 from ..common.padding import Padder
@@ -17,7 +17,10 @@ def _routines(machine: NarrowMachine) -> dict[str, list[Word]]:
     sweep, (sboxes, *others) = machine.sweep, LPS
 
     def lps(before: Word) -> list[Word]:
-        return [*machine.layer(sboxes, before=before), *(word for layer in others for word in machine.layer(layer))]
+        return [
+            *machine.layer(sboxes, before=before),
+            *(word for layer in others for word in machine.layer(layer)),
+        ]
 
     def close_with(slot: int) -> list[Word]:
         return [sweep(read=slot, blank=1), sweep(write=_BLOCK, blank=1), sweep(write=slot, to_compress=1)]
@@ -93,7 +96,9 @@ class CompactStreebog(StreebogCore):
         bits = Mux(ahead.adds_size & (code.index_ahead == 0), padder.size.shift_left(3), 0)
         # The short digest starts from 01 in every byte, and is the second half of h.
         extra = bits | Mux(ahead.seeds & short, 0x01010101, 0)
-        lowest = self._machine.build(m, code, self.style, slots=len(_SLOTS), go=go, port=padder.word, extra=extra)
+        lowest = self._machine.build(
+            m, code, self.style, slots=len(_SLOTS), go=go, port=padder.word, extra=extra
+        )
         beat = self.o.payload
         with m.If(word.emits):
             m.d.comb += [self.o.valid.eq(1), beat.data.eq(lowest), beat.keep.eq(-1), beat.last.eq(word.last)]

@@ -6,7 +6,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from ..common import layers
 from ..common.cells import Lookup, connect
-from ..common.core import flags, WORD, Place, StateMap, Timing, shift_in, transfers
+from ..common.core import WORD, Place, StateMap, Timing, flags, shift_in, transfers
 from ..common.microcode import Microcode, Word
 from ..common.padding import Padder
 from ..common.style import Style
@@ -68,7 +68,11 @@ class IterativeStreebog(StreebogCore):
         code = Microcode(
             m,
             {
-                "erase": [*[{**erase, "tallies": 1}] * _WORDS, {**erase, "saves": 1}, {"erased": 1, "flushes": 1}],
+                "erase": [
+                    *[{**erase, "tallies": 1}] * _WORDS,
+                    {**erase, "saves": 1},
+                    {"erased": 1, "flushes": 1},
+                ],
                 "idle": [{"idle": 1, "round": 1}],
                 "compress": _compression(),
                 "digest": [{"saves": 1}, {"emits": 1}],
@@ -76,12 +80,15 @@ class IterativeStreebog(StreebogCore):
         )
         word = code.word
         state, saved, length, total, block = (
-            Signal(BITS, name=name, reset_less=True) for name in ("state", "saved", "length", "total", "block")
+            Signal(BITS, name=name, reset_less=True)
+            for name in ("state", "saved", "length", "total", "block")
         )
         gathering, fresh, short, seeds = flags("gathering fresh short seeds")
         loaded = Signal()  # `block` awaits its compression.
         # What follows the block that is being compressed. With none set, more of the message does.
-        length_next, total_next, digest_next, finishing = flags("length_next total_next digest_next finishing")
+        length_next, total_next, digest_next, finishing = flags(
+            "length_next total_next digest_next finishing"
+        )
 
         starts = Signal()
         digest_word = Signal(range(_WORDS))
@@ -121,7 +128,9 @@ class IterativeStreebog(StreebogCore):
             m.d.sync += shift_in(block, Mux(word.tallies, closing_word, padder.word))
         with m.If(word.tally_ends):
             m.d.sync += [
-                Cat(length_next, total_next, digest_next, finishing).eq(Cat(0, length_next, total_next, digest_next)),
+                Cat(length_next, total_next, digest_next, finishing).eq(
+                    Cat(0, length_next, total_next, digest_next)
+                ),
                 loaded.eq(length_next | total_next),
                 gathering.eq(~length_next & ~closing),
             ]
@@ -147,5 +156,7 @@ class IterativeStreebog(StreebogCore):
         """``addend`` is prepared a cycle ahead, so that only one XOR follows L."""
         mixed = layers.straddle(m, LPS, state, self.style, levels=1, enable=Const(1), clear=word.flushes)
         constant = connect(m, "constants", Lookup([0, *CONSTANTS], BITS), word.round)
-        addend = layers.delay(m, "addend", layers.xor_in(m, "key", constant ^ extra, word.holds_key, mixed, self.style))
+        addend = layers.delay(
+            m, "addend", layers.xor_in(m, "key", constant ^ extra, word.holds_key, mixed, self.style)
+        )
         layers.load(m, state, mixed ^ addend, enable=word.rounds, clear=word.erases)

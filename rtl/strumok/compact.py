@@ -3,7 +3,7 @@
 from amaranth import Cat, Module, Mux, Signal, Value
 
 from ..common import layers
-from ..common.core import flags, NARROW, WORD, Place, StateMap, Timing, shift_in, transfers, words
+from ..common.core import NARROW, WORD, Place, StateMap, Timing, flags, shift_in, transfers, words
 from ..common.microcode import RomMicrocode, Word
 from ..common.narrow import block_memory
 from ..common.style import Style
@@ -40,7 +40,14 @@ class CompactStrumok(StrumokCore):
             "idle": [{"idle": 1}],
             "key": [*({**write, "key_place": 1, "tap": n, "takes_key": 1} for n in places), {"ends": 1}],
             "load": [
-                {**ring, "reads": 1, "from_key": 1, "tap": load.key_word, "invert": load.invert, "iv": load.iv}
+                {
+                    **ring,
+                    "reads": 1,
+                    "from_key": 1,
+                    "tap": load.key_word,
+                    "invert": load.invert,
+                    "iv": load.iv,
+                }
                 for load in self._loads
             ],
             "step": _STEP,
@@ -108,14 +115,18 @@ class CompactStrumok(StrumokCore):
     def _machine(self, m: Module, code: RomMicrocode, read: Value, go: Value) -> tuple[Value, Value]:
         """r1 and r2. Returns this cycle's halves of their output, and of the feedback from s0 and s11."""
         word, high = code.word, code.index
-        r1, r2, f, feedback = (Signal(WORD, name=name, reset_less=True) for name in ("r1", "r2", "f", "feedback"))
+        r1, r2, f, feedback = (
+            Signal(WORD, name=name, reset_less=True) for name in ("r1", "r2", "f", "feedback")
+        )
         r2_half = layers.choose(high, words(r2, NARROW))
         carry = Signal()
         total, carry_out = layers.add(read, Mux(word.combines, r1[:NARROW], r2_half), carry)
         m.d.sync += carry.eq(carry_out & code.index_ahead)
         # The old r1 passes the S-boxes as the new one takes its place.
         substituted = layers.look_up(m, [SBOXES], high, r1[:NARROW], self.style)
-        mixed = layers.apply(m, "mix", [MIX], Cat(layers.delay(m, "low", substituted), substituted), self.style)
+        mixed = layers.apply(
+            m, "mix", [MIX], Cat(layers.delay(m, "low", substituted), substituted), self.style
+        )
 
         previous = Signal(NARROW, reset_less=True)
         whole = Cat(previous, read)

@@ -63,7 +63,9 @@ class StrumokCore(Core):
             raise CiphersliceError(f"a Strumok key has 256 or 512 bits, not {key_bits!r}")
         self.algorithms = (f"strumok-{key_bits}",)
         self.key_bits, self.style = key_bits, replace(style or Style(), pick=pick)
-        self._loads = [Load(int(text.strip("~v")), "~" in text, "v" in text) for text in _LOAD[key_bits].split()]
+        self._loads = [
+            Load(int(text.strip("~v")), "~" in text, "v" in text) for text in _LOAD[key_bits].split()
+        ]
         beat = {"data": beat_bits}
         super().__init__(key=beat, iv=beat, i=message(beat_bits), o=message(beat_bits))
 

@@ -1,12 +1,13 @@
 """The recorded rows are of today's cores, and the docs show them."""
 
 import pytest
-
 from cipherslice.bench import rows, tables, targets
 from cipherslice.rtl import catalog
 from cipherslice.synth.verilog import Design
 
-RECORDED = pytest.mark.parametrize("row", rows.load(), ids=lambda row: f"{row['core']}-{row['target']}-{row['speed']}")
+RECORDED = pytest.mark.parametrize(
+    "row", rows.load(), ids=lambda row: f"{row['core']}-{row['target']}-{row['speed']}"
+)
 
 
 @pytest.mark.parametrize("page", tables.PAGES, ids=lambda page: page.name)

@@ -1,7 +1,6 @@
 import re
 
 import pytest
-
 from cipherslice.rtl import catalog
 
 CORE = "kalyna-128-128-iterative"
@@ -23,7 +22,9 @@ def test_an_edited_file_fails_with_a_concrete_input(command, plant):
     result = command.run("prove", design.name, "--verilog", design.file)
     assert result.returncode == 1
     assert verdicts(result.stdout)[0] == "NOT PROVED"
-    assert re.search(rb"a failing input in simulation: .*expected [0-9a-f]{32}, got [0-9a-f]{32}", result.stdout)
+    assert re.search(
+        rb"a failing input in simulation: .*expected [0-9a-f]{32}, got [0-9a-f]{32}", result.stdout
+    )
 
 
 def test_refusals(command):
@@ -43,7 +44,9 @@ def test_the_catalogue_is_proved(command, name):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", ["kuznyechik-iterative", "kalyna-128-128-looped-enc", "strumok-256-iterative"])
+@pytest.mark.parametrize(
+    "name", ["kuznyechik-iterative", "kalyna-128-128-looped-enc", "strumok-256-iterative"]
+)
 @pytest.mark.parametrize("style", ["--sbox table", "--sbox bram", "--target ice40", "--target ecp5"])
 def test_other_styles_are_proved(command, name, style):
     assert set(verdicts(command.output("prove", name, *style.split()))) == {"proved"}

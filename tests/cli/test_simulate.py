@@ -3,7 +3,6 @@ import re
 from pathlib import Path
 
 import pytest
-
 from cipherslice.rtl import catalog
 
 
@@ -22,7 +21,9 @@ def test_a_changed_gate_fails_and_says_how_to_repeat_it(command, plant):
     plant.network("kalyna-s2", "shallowest")
     result = command.run("sim", "strumok-256-iterative", "--seed", 7)
     assert result.returncode == 1
-    first = re.search(r"(.*expected [0-9a-f]{16}.*got [0-9a-f]{16}.*)\n  repeat: cipherslice (.*)", result.stdout.decode())
+    first = re.search(
+        r"(.*expected [0-9a-f]{16}.*got [0-9a-f]{16}.*)\n  repeat: cipherslice (.*)", result.stdout.decode()
+    )
     assert first[1] in command.run(*first[2].split()).stdout.decode()
 
 

@@ -3,13 +3,12 @@
 import operator
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
 from cipherslice.formal.algebra import Algebra, NotProved, constant
 from cipherslice.formal.model import BlockModel
 from cipherslice.support import cc
 from cipherslice.sw_model import algorithms, reference
+from hypothesis import given
+from hypothesis import strategies as st
 
 SOURCES = cc.read_sources(reference.FOLDER)
 
@@ -47,7 +46,11 @@ def test_sums_evaluate_to_sums(operation, a, b, c):
     assert evaluate(algebra, [(x, a), (y, b)], word) == operation(operation(operation(a, b), c), a) % 0x1000
 
 
-@given(column=st.integers(0, 0xFFFF), picks=st.lists(st.integers(0, 3), min_size=4, max_size=4), value=st.integers(0, 3))
+@given(
+    column=st.integers(0, 0xFFFF),
+    picks=st.lists(st.integers(0, 3), min_size=4, max_size=4),
+    value=st.integers(0, 3),
+)
 def test_a_function_is_unknown_or_right(column, picks, value):
     algebra = Algebra()
     symbols = algebra.symbols(2)
@@ -81,7 +84,10 @@ def test_the_forms_of_the_model_give_the_standard_example():
     model = BlockModel(SOURCES, algorithms.find("kalyna-128/128"), 1, decrypts=True)
     plain, cipher = bytes(range(16, 32)), bytes.fromhex("81bf1c7d779bac20e1c9ea39b4d2ad06")
     for result, data, expected in zip(model.results, (plain, cipher), (cipher, plain), strict=True):
-        inputs = [(model.key, int.from_bytes(range(16), "little")), (model.data, int.from_bytes(data, "little"))]
+        inputs = [
+            (model.key, int.from_bytes(range(16), "little")),
+            (model.data, int.from_bytes(data, "little")),
+        ]
         assert evaluate(model.algebra, inputs, result).to_bytes(16, "little") == expected
 
 

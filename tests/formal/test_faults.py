@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 from amaranth import Cat, Const, Mux, Signal
-
 from cipherslice.formal import control, function
 from cipherslice.formal.algebra import NotProved
 from cipherslice.rtl import kalyna
@@ -36,7 +35,9 @@ def test_the_faults_have_sound_hosts(plant):
 
 
 def test_an_sbox_gate(plant):
-    rejected(function.prove_function, plant.edited(CORE, r"(module \w+forward_0_part2_0.*?) & ", r"\1 | "), WRONG)
+    rejected(
+        function.prove_function, plant.edited(CORE, r"(module \w+forward_0_part2_0.*?) & ", r"\1 | "), WRONG
+    )
 
 
 def test_an_sbox_gate_in_a_stored_network(plant):
@@ -105,7 +106,14 @@ def test_a_core_that_never_answers(plant):
 
 def test_a_core_that_hangs_after_a_stall(plant):
     stuck = "reg stuck; always @(posedge clk) stuck <= !rst && !zeroize && (stuck || o_valid && !o_ready);"
-    design = plant.around(CORE, stuck, i_valid="i_valid && !stuck", i_ready="inner_i_ready && !stuck", key_valid="key_valid && !stuck", key_ready="inner_key_ready && !stuck")
+    design = plant.around(
+        CORE,
+        stuck,
+        i_valid="i_valid && !stuck",
+        i_ready="inner_i_ready && !stuck",
+        key_valid="key_valid && !stuck",
+        key_ready="inner_key_ready && !stuck",
+    )
     rejected(function.prove_function, design, "can hang")
 
 
@@ -121,7 +129,11 @@ def test_an_early_exit_that_depends_on_the_key(plant):
 
 def test_a_register_that_zeroize_misses(plant, monkeypatch):
     start = keys.KeyRegister.__init__
-    monkeypatch.setattr(keys.KeyRegister, "__init__", lambda *given, clear, **options: start(*given, clear=Const(0), **options))
+    monkeypatch.setattr(
+        keys.KeyRegister,
+        "__init__",
+        lambda *given, clear, **options: start(*given, clear=Const(0), **options),
+    )
     rejected(function.prove_wipe, plant.rebuilt(CORE), "key.* may still hold a secret")
 
 
@@ -139,7 +151,11 @@ def test_a_stale_round_key_after_a_new_key(plant, monkeypatch):
 
 def test_one_lane(plant, monkeypatch):
     outer = rings.Rings._outer
-    monkeypatch.setattr(rings.Rings, "_outer", lambda self, name, *rest: outer(self, name, *rest) ^ (name == "forward_lane1_tail"))
+    monkeypatch.setattr(
+        rings.Rings,
+        "_outer",
+        lambda self, name, *rest: outer(self, name, *rest) ^ (name == "forward_lane1_tail"),
+    )
     rejected(function.prove_function, plant.rebuilt(f"{LOOPED}-x2"), "o_data bit 128 differs")
 
 
@@ -167,17 +183,23 @@ def test_one_slot_of_a_queue(plant, fault, cause):
 def test_a_feedback_tap_of_a_stream_cipher(plant, monkeypatch):
     over_alpha = strumok.over_alpha
     monkeypatch.setattr(strumok, "over_alpha", lambda word: over_alpha(word) ^ word[63])
-    rejected(function.prove_function, plant.rebuilt("strumok-256-iterative"), "at a step, lfsr bit 960 differs")
+    rejected(
+        function.prove_function, plant.rebuilt("strumok-256-iterative"), "at a step, lfsr bit 960 differs"
+    )
 
 
 def test_the_padding_of_one_last_word_size(plant, monkeypatch):
     kept_bytes = padding.kept_bytes
-    monkeypatch.setattr(padding, "kept_bytes", lambda beat: kept_bytes(beat) | Mux(kept_bytes(beat) == 3, 4, 0))
+    monkeypatch.setattr(
+        padding, "kept_bytes", lambda beat: kept_bytes(beat) | Mux(kept_bytes(beat) == 3, 4, 0)
+    )
     rejected(function.prove_function, plant.rebuilt("streebog-compact"), "at a step, memory bit")
 
 
 def test_a_cell_that_the_checker_does_not_know(plant):
-    design = plant.around(CORE, "reg held; always @* if (i_valid) held = i_data[0];", i_data="{i_data[127:1], held}")
+    design = plant.around(
+        CORE, "reg held; always @* if (i_valid) held = i_data[0];", i_data="{i_data[127:1], held}"
+    )
     rejected(function.prove_function, design, "does not know the cell")
 
 

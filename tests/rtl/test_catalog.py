@@ -1,13 +1,16 @@
 import pytest
 from amaranth.sim import Simulator
-
 from cipherslice.rtl import catalog
 from cipherslice.support.errors import CiphersliceError
 
 
 @pytest.mark.parametrize(
     ("name", "cycles"),
-    [("kuznyechik-looped-r2", 5), ("kalyna-256-512-looped-enc-r4-x2", 2.5), ("kalyna-512-512-unrolled-x4", 0.25)],
+    [
+        ("kuznyechik-looped-r2", 5),
+        ("kalyna-256-512-looped-enc-r4-x2", 2.5),
+        ("kalyna-512-512-unrolled-x4", 0.25),
+    ],
 )
 def test_legal_names_outside_the_catalogue(name, cycles):
     assert name not in catalog.NAMES

@@ -1,10 +1,9 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
 from cipherslice.networks import store
 from cipherslice.networks.network import Op
 from cipherslice.rtl.common import staging
+from hypothesis import given
+from hypothesis import strategies as st
 
 
 @pytest.mark.parametrize(("name", "basis"), [("pi", "lut4"), ("kalyna-s0", "ecp5"), ("kalyna-mds", "gates")])

@@ -1,7 +1,6 @@
 """The bench rejects a core that breaks any of the rules."""
 
 import pytest
-
 from cipherslice.sim import runner
 
 CORE = "strumok-256-iterative"

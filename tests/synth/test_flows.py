@@ -3,7 +3,6 @@ import re
 
 import pytest
 from amaranth.back import rtlil
-
 from cipherslice.rtl.common.layers import Layer
 from cipherslice.rtl.common.style import Style
 from cipherslice.support import tools
@@ -32,7 +31,9 @@ def test_synthesis_keeps_a_network_as_it_was_made(tmp_path, family, cell):
     (tmp_path / "box.il").write_text(rtlil.convert(Layer([network], 8, style), name="box"))
     script = f"read_rtlil box.il; synth_{family} -top box; tee -o cells.json stat -json"
     tools.run(["yosys", "-q", "-p", script], cwd=tmp_path)
-    assert json.loads((tmp_path / "cells.json").read_text())["design"]["num_cells_by_type"][cell] == network.size
+    assert (
+        json.loads((tmp_path / "cells.json").read_text())["design"]["num_cells_by_type"][cell] == network.size
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,4 +66,6 @@ def test_a_row_is_consistent(command, target):
 
 @pytest.mark.full
 def test_a_core_that_does_not_fit_says_by_how_much(command):
-    assert re.search(r"[\d,]+ too many", command.refusal("synth", "kalyna-128-128-iterative", "--target", "ice40"))
+    assert re.search(
+        r"[\d,]+ too many", command.refusal("synth", "kalyna-128-128-iterative", "--target", "ice40")
+    )
