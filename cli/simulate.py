@@ -32,9 +32,8 @@ def run(args: Namespace) -> int:
         for scenario, failure in report.failures.items():
             print(f"{design.name}, {scenario}: {failure}")
             only = f" --only {scenario}" * (scenario != "all")
-            print(
-                f"  repeat: cipherslice sim {design.name}{designs.style_flags(design.style)} --seed {seed}{only}"
-            )
+            style = designs.style_flags(design.style)
+            print(f"  repeat: cipherslice sim {design.name}{style} --seed {seed}{only}")
         if args.waves:
             print(f"Trace: {runner.waves_file(design)}")
         rows.append(

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..rtl.modes.wrapper import Wrapper
 from ..synth.verilog import Design
-from . import control, function
+from . import control, function, modes
 from .algebra import NotProved
 
 CHECKER = "GF(2) checker"
@@ -38,6 +39,9 @@ class Claim:
 
 
 def claims(design: Design) -> list[Claim]:
+    """Of a core with modes, those of the modes. The core inside is proved under its own name."""
+    if isinstance(design.core, Wrapper):
+        return [Claim(design, *entry) for entry in modes.CLAIMS]
     entries = [
         ("equals the C model under any stalls", CHECKER, function.prove_function),
         ("a wipe leaves nothing behind", CHECKER, function.prove_wipe),

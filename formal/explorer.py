@@ -35,7 +35,7 @@ class _Key:
 
 
 class Explorer:
-    """For a core with a queue, ``room`` and ``drained`` are free, and results are checked as they enter it."""
+    """With a queue, ``room`` and ``drained`` are free, and results are checked as they enter it."""
 
     def __init__(self, machine: Machine, protocol: Protocol) -> None:
         self._machine, self._protocol, self._core = machine, protocol, protocol.core
@@ -234,9 +234,9 @@ class Explorer:
                     parts[:2] = [tuple(map(self._algebra.xor, *parts[:2]))]
                 return parts[0]
 
-            self._compare(
-                f"at a step, {place.name}", tuple(frame[node][n] for node, n in bits), view(expected)
-            )
+            rows = f" from row {place.rows.start}" if place.rows else ""
+            held = tuple(frame[node][n] for node, n in bits)
+            self._compare(f"at a step, {place.name}{rows}", held, view(expected))
             for (node, n), symbol in zip(bits, view(self._protocol.model.state), strict=True):
                 forced.setdefault(node, {})[n] = symbol
         return forced

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from .algebra import Algebra, NotProved, Word, constant, number
 from .llvm import Function, Unit, bits
@@ -214,7 +214,7 @@ class Interpreter:
             if starts.stop > self._constants_end:
                 raise NotProved("the C model indexes by data something that is not a constant table")
             entries = tuple(int.from_bytes(self._memory[start : start + size], "little") for start in starts)
-            return self._algebra.look_up(entries, 8 * size, address.index)
+            return self._algebra.look_up(entries, 8 * size, cast("tuple[int, ...]", address.index))
         cells = self._memory[address : address + size]
         if len(cells) < size or None in cells:
             raise NotProved("the C model reads memory that it has not written")

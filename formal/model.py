@@ -21,6 +21,9 @@ class Trace:
 class Model:
     """One family's C, with a context. The key's atoms come first."""
 
+    state: tuple[int, ...] = ()
+    """The symbols of what it carries from one step to the next."""
+
     def __init__(self, sources: Mapping[str, str], algorithm: Algorithm, data_bytes: int) -> None:
         self.algebra = algebra = Algebra()
         self.key = algebra.symbols(8 * algorithm.key_size)

@@ -124,10 +124,10 @@ class BlockProtocol(Protocol):
         busy = any(result.claim for result in record.owed)
         choices: list[tuple[Payload, int | None]] = [({}, None if busy else record.work)]
         if not record.taken:
-            directions = range(len(self._expected))
-            choices = [({"decrypt": (direction,)}, None) for direction in directions]
+            payloads: list[Payload] = [{"decrypt": (direction,)} for direction in range(len(self._expected))]
+            choices = [(payload, None) for payload in payloads]
             if record.key_known and record.work is None:
-                choices += [({"decrypt": (direction,)}, direction) for direction in directions]
+                choices.extend((payload, direction) for direction, payload in enumerate(payloads))
         taken = (record.taken + self._width) % self._block
         for payload, direction in choices:
             if direction is None:
@@ -168,7 +168,7 @@ class StreamProtocol(Protocol):
         size, start = self.core.payloads["iv"]["data"], (record.work or _Keystream()).iv_bits
         if start == len(self.model.iv):
             raise NotProved("an IV is taken in the middle of a message")
-        payload = {"data": self.model.iv[start : start + size]} if record.key_known else {}
+        payload: Payload = {"data": self.model.iv[start : start + size]} if record.key_known else {}
         yield payload, replace(record, work=_Keystream(start + size), taken=self._block)
 
     def step(self, record: Record) -> tuple[Word | None, Record]:

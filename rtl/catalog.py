@@ -69,7 +69,7 @@ _NAME = re.compile(
 
 
 def build(name: str, style: Style | None = None) -> Core:
-    """A new ``<algorithm>-<profile>[-enc][-rN][-xN]``, by default with vendor-neutral gates for its S-boxes."""
+    """A new ``<algorithm>-<profile>[-enc][-rN][-xN]``, by default with vendor-neutral S-boxes."""
     if "+" in name:
         bare, *chosen = name.split("+")
         return modes.wrap(build(bare, style), chosen)

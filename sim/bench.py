@@ -234,7 +234,7 @@ async def timing(bench: Bench) -> None:
         start, times = bench.cycle, bench.times
         await bench.play(bench.key() + bench.message(_BLOCK, operation))
         first = {port: cycles[0] for port, cycles in times.items()}
-        measured = {"wipe": min(first.values()) - start, "latency": first["o"] - first["i"]}
+        measured: dict[str, float] = {"wipe": min(first.values()) - start, "latency": first["o"] - first["i"]}
         measured["key_setup"] = first.get("iv", first["i"]) - times["key"][-1] if "key" in times else 0
         measured["iv_setup"] = first["i"] - first["iv"] if "iv" in times else 0
 

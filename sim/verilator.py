@@ -10,21 +10,11 @@ from ..synth.verilog import Design
 
 
 def build(design: Design, output: str, arguments: Sequence[str | Path], *, optimise: str) -> Path:
-    """The program or library ``output``, made once for these sources. ``optimise`` is for the C++ compiler."""
+    """The program or library ``output``, made once for these sources. ``optimise`` is a C++ flag."""
     words = [design.verilog, *design.cell_models, *arguments]
     command = [
-        *(
-            "verilator",
-            "--cc",
-            "--exe",
-            "--build",
-            "-j",
-            str(os.cpu_count()),
-            "--Mdir",
-            ".",
-            "--prefix",
-            "Vtop",
-        ),
+        *("verilator", "--cc", "--exe", "--build", "-j", str(os.cpu_count())),
+        *("--Mdir", ".", "--prefix", "Vtop"),
         *("--top-module", design.top, "-o", output, "--timescale", "1ns/1ns", "--no-timing"),
         *("-Wno-fatal", "-Wno-lint", "-Wno-style", "-MAKEFLAGS", f"OPT_FAST={optimise} VM_PARALLEL_BUILDS=0"),
         *words,

@@ -53,8 +53,8 @@ CHIPS = {
 def _synthesis_command(design: Design, family: str) -> str:
     command = CHIPS[family].synthesis
     if family == "ecp5" and design.style.vendor_cells:
-        # The rounds are placed cells, whose delay ABC cannot see. Left alone, it would spend the slack that it
-        # imagines on deeper control logic. That logic is also smaller without wide multiplexers.
+        # The rounds are placed cells, whose delay ABC cannot see. Left alone, it would spend the slack that
+        # it imagines on deeper control logic. That logic is also smaller without wide multiplexers.
         return f"scratchpad -set abc9.script +&sweep;&dc2;&dch,-f;&if,-W,3000,-F,0,-A,0; {command} -nowidelut"
     # On XOR-heavy logic, `&mfs` takes many minutes to save 2%.
     return f"scratchpad -set abc9.nomfs 1; {command}"

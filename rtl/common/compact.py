@@ -18,14 +18,14 @@ from .style import Style
 class CompactCipher(BlockCore):
     """32 bits at a time, with the keys and the program in block RAM.
 
-    A block is several beats, and ``decrypt`` counts on its first. A key goes ahead of a block offered with it.
+    A block is several beats, and ``decrypt`` counts on its first. A key offered with it goes first.
     An input is ready only once it has been seen to be valid. No output depends combinationally on an input.
     """
 
     def __init__(self, cipher: Cipher, *, encrypt_only: bool = False, style: Style | None = None) -> None:
         rounds = (cipher.narrow or (cipher.forward, cipher.inverse))[: 2 - encrypt_only]
         self._describe(cipher, style, "smallest", *rounds)
-        self._rounds = dict(zip((Op.FORWARD, Op.INVERSE), rounds, strict=False))
+        self._rounds: dict[Op, layers.Round] = dict(zip((Op.FORWARD, Op.INVERSE), rounds, strict=False))
         adds = any(step.op == Op.ADD for step in cipher.schedule)
         self._machine = machine = NarrowMachine(
             cipher.block_bits, *rounds, sum_bits=WORD * adds, turn_bytes=cipher.turn_bytes

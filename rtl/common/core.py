@@ -38,7 +38,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class Place:
-    """A signal or a part of a memory that holds the C model's state from each of the byte ``offsets``, XORed."""
+    """A signal or part of a memory: the C model's state from each of the byte ``offsets``, XORed."""
 
     name: str
     offsets: tuple[int, ...]

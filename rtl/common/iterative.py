@@ -151,7 +151,7 @@ class IterativeCipher(BlockCore):
     def _rounds(
         self, m: Module, word: Any, state: Value, source: Value, operand: Value
     ) -> tuple[list[tuple[str, Value, Value]], list[Value]]:
-        """What each step XORs into the state, the slowest last; and each direction's last step, less its key."""
+        """What each step XORs into the state, slowest last; and each direction's last step, less its key."""
         cipher, style = self._cipher, self.style
         if self._mirror is None:
             results = [layers.apply(m, "forward", cipher.forward, source, style)]

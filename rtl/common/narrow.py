@@ -48,8 +48,8 @@ class NarrowMachine:
         self.words = bits // NARROW
         self._bits, self._sum_words, self._turn = bits, sum_bits // NARROW, 8 * turn_bytes
         every = [layer for layers in rounds for layer in layers]
-        self._sboxes = [layer for layer in dict.fromkeys(every) if isinstance(layer, tuple)]
-        self._sboxes = [layer for layer in self._sboxes if layers.is_substitution(layer)]
+        named = (layer for layer in dict.fromkeys(every) if isinstance(layer, tuple))
+        self._sboxes = [layer for layer in named if layers.is_substitution(layer)]
         self._actions = {self._identity(layer): layer for layer in every if layer not in self._sboxes}
         self._constants = [0]
 
@@ -77,7 +77,7 @@ class NarrowMachine:
         self, layer: Names | Permutation, *, before: Word | None = None, after: Word | None = None
     ) -> list[Word]:
         """A layer of a round. An S-box layer can take in a sweep that comes ``before`` or ``after`` it."""
-        if layer in self._sboxes:
+        if isinstance(layer, tuple) and layer in self._sboxes:
             table = {"source": Source.SBOX, "table": self._sboxes.index(layer)}
             if after:
                 return [table, {**after, **table, "late": 1}]
@@ -152,7 +152,7 @@ class NarrowMachine:
         return layers.delay(m, "constant", connect(m, "constants", Lookup(entries, NARROW), address) ^ extra)
 
     def _whole_state_actions(self, m: Module, state: Signal, style: Style) -> Sequence[Value]:
-        """A linear layer takes its input from the bottom of the state, and shifts its output in at the top."""
+        """A linear layer reads the bottom of the state, and shifts its output in at the top."""
         results = []
         for number, layer in enumerate(self._actions.values()):
             if isinstance(layer, tuple):

@@ -20,7 +20,7 @@ def _schedule(columns: int, key_words: int, rounds: int) -> list[Step]:
     position = 0
 
     def take(offset: int, *, store: int | None = None) -> list[Step]:
-        """Load the block that starts at key word ``offset``. It takes two steps at least, to let ``store`` land."""
+        """Load the block at key word ``offset``, in two steps at least, to let ``store`` land."""
         nonlocal position
         turns, position = (offset - position) % key_words, offset
         steps = range(max(turns, 1) + 1)

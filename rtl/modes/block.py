@@ -41,8 +41,7 @@ class BlockModes(Wrapper):
 
     kind = "block"
 
-    def __init__(self, inner: Core, modes: Sequence[str], *, length_bits: int | None = None) -> None:
-        """A counting mode takes fewer than ``2 ** length_bits`` blocks of text, and of associated data."""
+    def __init__(self, inner: Core, modes: Sequence[str]) -> None:
         bits = inner.block_bits
         self.modes = tuple(mode for mode in modes if mode != ONE_PASS)
         self.one_pass = ONE_PASS in modes
@@ -50,17 +49,18 @@ class BlockModes(Wrapper):
         self._dstu = standard(inner) == "dstu"
         self._rules = rules.write(standard(inner), modes, bits // 8, inverts=self.inverts)
         # MGM's limit is the lowest: both lengths together, in bits, fit in half a block.
-        self.length_bits = length_bits or min(_MOST_LENGTH_BITS, bits // 2 - bits.bit_length())
+        self.length_bits = min(_MOST_LENGTH_BITS, bits // 2 - bits.bit_length())
+        """A counting mode takes fewer than ``2 ** length_bits`` blocks of text, and of associated data."""
 
         lanes = max(inner.payloads["i"]["data"] // bits, 1)
         self.period = round(inner.timing.block * lanes)
         """Cycles between the blocks that the cipher takes."""
         self.relaxed = RELAXED_PERIOD <= self.period < inner.timing.latency / 2
         self.depth = 1 << (ceil(inner.timing.latency / self.period) + _OWN_IN_FLIGHT - 1).bit_length()
+        """Words in the side queue."""
         self._digit = field.digit_bits(bits, self.period - 2 if self._dstu else 2 * self.period - _MGM_SLACK)
-        self.timing = replace(
-            inner.timing, wipe=max(inner.timing.wipe, self.depth + 1) + 1, block=self.period
-        )
+        wipe = max(inner.timing.wipe, self.depth + 1) + 1
+        self.timing = replace(inner.timing, wipe=wipe, block=self.period)
 
         beat = {"data": bits, "keep": bits // 8, "last": 1}
         header = {"mode": 4, "decrypt": 1, "verify": 1}
@@ -84,111 +84,104 @@ class BlockModes(Wrapper):
         return block if self._dstu else Cat(block.word_select(n, 8) for n in reversed(range(len(block) // 8)))
 
     def build(self, m: Module) -> None:
-        bits = self.block_bits
-        pace = self._pace = Pace(m, relaxed=self.relaxed)
+        bits, used = self.block_bits, flags_of(self._rules) | {"decrypt"}
+        pace = self.pace = Pace(m, self.verdicts, relaxed=self.relaxed)
         control = self._control = Sequencer(pace, self._rules)
-        controls = sorted({name for rule in self._rules for name in rule.controls})
-        routes = [
-            name[3:] for name in controls if name.startswith("to_") and name[3:] not in ("whole", "nothing")
-        ]
+        routes = [route for route in control.named("to_") if route not in ("whole", "nothing")]
         keys = Keys(pace, self.key, self.inner)
-        used = flags_of(self._rules) | {"decrypt"}
-        beat = self._beat = Intake(
-            pace, self.i, used, admits=keys.settled & ~self.key.valid, take=control["take"]
-        )
-        flight = Flight(pace, self.inner, self.depth, bits + bits // 8 + len(routes) + 1)
-        multiplier = (
-            field.Multiplier(pace, bits, self._digit, chained=self._dstu) if "multiply" in routes else None
-        )
+        admits = keys.settled & ~self.key.valid
+        beat = self._beat = Intake(pace, self.i, used, admits=admits, take=control["take"])
+        flight = Flight(pace, self.inner, self.depth, bits + len(beat.keep) + len(routes) + 1)
+        hashes = "multiply" in routes
+        multiplier = field.Multiplier(pace, bits, self._digit, chained=self._dstu) if hashes else None
         results = Results(pace, flight, [*routes, "end"], self.o, multiplier)
 
         flags = dict(beat.flags)
-        lengths = self._lengths(flags)
-        operands = {
+        registers = {
             "counter": self._counter(results),
-            "lengths": self._number(lengths),
-            "sum": self._number(multiplier.sum) if multiplier else Const(0),
+            "chain": self._chain(results, flags),
+            "lengths": self._number(self._lengths(flags)),
         }
-        chain = self._chain(results, flags)
-        everywhere = Const(-1, len(beat.keep)).as_unsigned()
-        marker = control.by_byte("x_marker", x_marker=beat.marker)
-        x = xor_of(
-            (control.by_byte("x_data", x_data=beat.keep), beat.data),
-            (control.by_byte("x_chain", x_chain=everywhere, x_rest=~beat.keep), chain),
-            *((control.get(f"x_{name}"), value) for name, value in operands.items()),
-            *(
-                (control[name], Const(int(name[9:], 16), bits))
-                for name in controls
-                if name.startswith("constant_")
-            ),
-        ) ^ (0 if marker is None else markers(marker))
-        y = Signal(bits)
-        operands |= {"data": beat.data, "chain": chain}
-        m.d.comb += y.eq(xor_of(*((control.get(f"y_{name}"), value) for name, value in operands.items())))
-        keep = Mux(
-            control["to_whole"], everywhere, Mux(control["issue"] & ~control["to_nothing"], beat.keep, 0)
-        )
-        flight.drive(
-            issue=control["issue"],
-            x=x,
-            inverse=control["x_directed"] & flags["decrypt"],
-            side=Cat(y, keep, *(control[f"to_{name}"] for name in routes), control["take"] & flags["last"]),
-            retire=results.retires,
-        )
-
         quiet = flight.empty
         if multiplier:
-            term, factor, go = (
-                results.strobe("hash_input", "hash"),
-                results.strobe("factor"),
-                results.strobe("multiply"),
-            )
-            assert term is not None and factor is not None and go is not None
             multiplier.drive(
-                (term, self._number(results.term(marked=self._dstu))),
-                (factor, self._number(results.cipher)),
-                go=go,
+                (results.strobe("hash_input", "hash"), self._number(results.term(marked=self._dstu))),
+                (results.strobe("factor"), self._number(results.cipher)),
+                go=results.strobe("multiply"),
                 restart=control["restart"],
             )
-            quiet = quiet & multiplier.idle
+            registers["sum"], quiet = self._number(multiplier.sum), quiet & multiplier.idle
         if "verified" in used:
             flags["verified"] = self._permission(results)
         if "section_over" in used:
             flags["section_over"] = self._section()
-        between = ~beat.valid & ~beat.inside & flight.empty
-        keys.drive(between=between, rekey=control["rekey"], gather=(results.strobe("key"), results.cipher))
+
+        flight.drive(
+            issue=control["issue"],
+            x=self._x(registers),
+            inverse=control["x_directed"] & flags["decrypt"],
+            side=self._side(registers | {"data": beat.data}, routes),
+            retire=results.retires,
+        )
+        gather = (results.strobe("key"), results.cipher) if "key" in routes else None
+        keys.drive(between=~beat.valid & ~beat.inside & flight.empty, rekey=control["rekey"], gather=gather)
         control.drive(flags, valid=beat.valid, quiet=quiet, room=flight.room & ~keys.busy)
 
+    def _x(self, registers: dict[str, Value]) -> Value:
+        """The beat counts only in its kept bytes; ``rest`` is the chain in the others."""
+        control, beat = self._control, self._beat
+        selects: dict[str, Value | None] = {name: control.get(f"x_{name}") for name in registers}
+        if control.get("x_rest") is not None:
+            everywhere = Const(1).replicate(len(beat.keep))
+            selects["chain"] = control.by_byte("x_chain_bytes", x_chain=everywhere, x_rest=~beat.keep)
+        constants = control.named("constant_")
+        x = xor_of(
+            (control.by_byte("x_data_bytes", x_data=beat.keep), beat.data),
+            *((selects[name], value) for name, value in registers.items()),
+            *((control[f"constant_{text}"], Const(int(text, 16), self.block_bits)) for text in constants),
+        )
+        marker = control.by_byte("x_marker_bytes", x_marker=beat.marker)
+        return x if marker is None else x ^ markers(marker)
+
+    def _side(self, operands: dict[str, Value], routes: Sequence[str]) -> Value:
+        """What `Results` unpacks."""
+        control, beat, y = self._control, self._beat, Signal(self.block_bits, name="y")
+        terms = ((control.get(f"y_{name}"), value) for name, value in operands.items())
+        self.pace.m.d.comb += y.eq(xor_of(*terms))
+        keep = Mux(control["issue"] & ~control["to_nothing"], beat.keep, 0)
+        keep |= control["to_whole"].replicate(len(keep))
+        return Cat(y, keep, *(control[f"to_{name}"] for name in routes), control["take"] & beat.flags["last"])
+
     def _counter(self, results: Results) -> Value:
-        pace, control, half = self._pace, self._control, self.block_bits // 2
+        pace, control, half = self.pace, self._control, self.block_bits // 2
         counter = pace.wide("counter", self.block_bits)
         number = self._number(counter)
         sources = [
-            (results.strobe("counter"), results.cipher),
+            (results.get("counter"), results.cipher),
             (control.get("load_counter"), self._beat.data[:half]),
             (control.get("double"), self._number(field.times_x(number))),
             (control.get("halve"), self._number(field.over_x(number))),
         ]
         if (counts := control.get("count")) is not None:
-            sources += [
-                (counts, self._number(Cat(pace.successor("counter", number[:half])[0], number[half:])))
-            ]
+            following = pace.increment("counter", number[:half], counts).following
+            sources += [(counts, self._number(Cat(following, number[half:])))]
         pace.load(counter, sources)
         return counter
 
     def _chain(self, results: Results, flags: dict[str, Value]) -> Value:
-        pace, control, beat, half = self._pace, self._control, self._beat, self.block_bits // 2
+        pace, control, beat, half = self.pace, self._control, self._beat, self.block_bits // 2
         chain = pace.wide("chain", self.block_bits)
         sources = [
-            (results.strobe("chain"), results.both),
-            (results.strobe("keystream"), results.cipher),
+            (results.get("chain"), results.both),
+            (results.get("keystream"), results.cipher),
             (control.get("load_chain"), beat.data),
             (control.get("clear_chain"), Const(0)),
             (control.get("shift_chain"), chain[8:]),
         ]
         if (counts := control.get("count_chain")) is not None:
             number = self._number(chain)
-            sources += [(counts, self._number(Cat(number[:half], pace.successor("chain", number[half:])[0])))]
+            following = pace.increment("chain", number[half:], counts).following
+            sources += [(counts, self._number(Cat(number[:half], following)))]
         pace.load(chain, sources)
         if control.get("measure") is not None:
             shifted = Signal.like(beat.keep, name="shifted_keep")
@@ -199,46 +192,37 @@ class BlockModes(Wrapper):
 
     def _lengths(self, flags: dict[str, Value]) -> Value:
         """Count both parts; GCM has the associated data's bits in the lower half, and MGM in the upper."""
-        pace, m, control, marker = self._pace, self._pace.m, self._control, self._beat.marker
+        pace, control, marker = self.pace, self._control, self._beat.marker
         places = range((len(marker) - 1).bit_length())
         size = Cat(Cat(marker[n] for n in range(len(marker)) if n >> place & 1).any() for place in places)
         size = pace.stage("beat_size", size)
-        halves = []
+        halves, restart = [], control["restart"]
         for part in ("aad", "text") if self._dstu else ("text", "aad"):
-            blocks, tail = (
-                Signal(self.length_bits, name=f"{part}_blocks"),
-                Signal(len(size), name=f"{part}_tail"),
-            )
+            blocks = Signal(self.length_bits, name=f"{part}_blocks")
+            tail = Signal(len(size), name=f"{part}_tail")
             halves.append(Cat(Const(0, 3), tail, blocks, Const(0, self.block_bits))[: self.block_bits // 2])
             if (tallies := control.get(f"tally_{part}")) is None:
                 continue
-            following, flags[f"{part}_spent"] = pace.successor(f"{part}_blocks", blocks)
-            with m.If(control["restart"]):
-                m.d.sync += [blocks.eq(0), tail.eq(0)]
-            with m.Elif(tallies):
-                m.d.sync += tail.eq(size)
-                with m.If(flags["full"]):
-                    m.d.sync += blocks.eq(following)
+            _, following, flags[f"{part}_spent"], _ = pace.increment(blocks.name, blocks, tallies)
+            pace.hold(blocks, following, tallies & flags["full"], restart)
+            pace.hold(tail, size, tallies, restart)
         return Cat(halves)
 
     def _section(self) -> Value:
         """Whether the current key has done its blocks."""
-        m, control = self._pace.m, self._control
+        m, control = self.pace.m, self._control
         left = Signal(SECTION_BITS, name="section_left")
         with m.If(control["use_section"]):
             m.d.sync += left.eq(left - 1)
         with m.If(control["new_section"]):
             m.d.sync += left.eq(self._beat.section)
-        return self._pace.stage("section_over", left == 0)
+        return self.pace.stage("section_over", left == 0)
 
     def _permission(self, results: Results) -> Value:
         """Whether the message before this one was a first pass that passed, under this key and IV."""
-        pace, m, control, data = self._pace, self._pace.m, self._control, self._beat.data
-        saved, passed, permitted = (
-            pace.wide("saved_iv", len(data)),
-            Signal(name="passed"),
-            Signal(name="permitted"),
-        )
+        pace, m, control, data = self.pace, self.pace.m, self._control, self._beat.data
+        saved = pace.wide("saved_iv", len(data))
+        passed, permitted = Signal(), Signal()
         pace.hold(saved, data, control["save_iv"])
         with m.If(results.strobe("permit")):
             m.d.sync += passed.eq(~results.forged)
@@ -246,7 +230,7 @@ class BlockModes(Wrapper):
             m.d.sync += passed.eq(0)
         with m.If(control["restart"]):
             m.d.sync += permitted.eq(passed)
-        same = pace.stage(
-            "same_iv_bytes", Cat((saved ^ data).word_select(n, 8) == 0 for n in range(len(data) // 8))
+        same = Cat((saved ^ data).word_select(n, 8) == 0 for n in range(len(data) // 8))
+        return permitted & pace.verdict(
+            "same_iv", pace.stage("same_iv", pace.stage("same_iv_bytes", same).all())
         )
-        return permitted & pace.stage("same_iv", same.all())

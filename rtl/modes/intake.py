@@ -41,7 +41,7 @@ class Intake:
             "encrypt": ~beat.decrypt & ~beat.verify,
             "decrypt": beat.decrypt & ~beat.verify,
             "verify": beat.verify,
-            "top": beat.data[7],
+            "top": pace.verdict("nonce_bit", beat.data[7]),
         }
         if "sectioned" in used:
             self.section = Signal.like(beat.section)

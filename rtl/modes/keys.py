@@ -20,7 +20,7 @@ class Keys:
         self.busy = self._offered | self._sending
         self.settled = self._complete & ~self.busy & ~self._derived
 
-    def drive(self, *, between: Value, rekey: Value, gather: tuple[Value | None, Value]) -> None:
+    def drive(self, *, between: Value, rekey: Value, gather: tuple[Value, Value] | None) -> None:
         """``gather`` is a strobe and a block of the next key, and ``rekey`` sends that key."""
         pace, m, port, inner = self._pace, self._pace.m, self._port, self._cipher.key
         word, index = (
@@ -36,12 +36,12 @@ class Keys:
         m.d.sync += self._offered.eq(loads | self._offered & ~inner.ready)
         with m.If(loads):
             m.d.sync += [index.eq(index + 1), self._complete.eq(index.all())]
-        strobe, block = gather
-        if strobe is None:
+        if gather is None:
             pace.hold(word, port.payload.data, ~self._offered)
             return
 
         # The user's key is kept, and is sent again after each message that changed it.
+        strobe, block = gather
         own, following = (pace.wide(f"{name}_key", self._cipher.key_bits) for name in ("own", "next"))
         keeps = Signal(name="keeps_key_word")
         m.d.sync += keeps.eq(loads & ~self._derived)

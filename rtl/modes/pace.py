@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import xor
+from typing import NamedTuple
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
@@ -10,6 +11,15 @@ from ..common import layers
 
 RELAXED_PERIOD = 8
 """A relaxed wrapper takes a beat in this many cycles."""
+
+
+class Increment(NamedTuple):
+    """``following`` is ``number + 1``, and ``wraps`` its carry out, whenever it is ``used``."""
+
+    number: Value
+    following: Value
+    wraps: Value
+    used: Value
 
 
 def xor_of(*terms: tuple[Value | None, Value]) -> Value:
@@ -32,15 +42,22 @@ class Pace:
     of the reset, which would have too far to go.
     """
 
-    def __init__(self, m: Module, *, relaxed: bool) -> None:
-        self.m, self.relaxed = m, relaxed
+    def __init__(self, m: Module, verdicts: dict[str, Value], *, relaxed: bool) -> None:
+        self.m, self.relaxed, self._verdicts = m, relaxed, verdicts
         self.clear = Signal(init=1)
+        self.increments: dict[str, Increment] = {}
+        self.changes: dict[str, Value] = {}
+        """When each register may change. This and ``increments`` are for the proofs."""
 
     def stage(self, name: str, value: Value) -> Signal:
         """``value``, a cycle late if relaxed."""
         signal = Signal(len(value), name=name)
         self.m.d["sync" if self.relaxed else "comb"] += signal.eq(value)
         return signal
+
+    def verdict(self, name: str, value: Value) -> Value:
+        """Marks a bit of data that may steer the wrapper. A proof can put one of its own in its place."""
+        return self._verdicts.setdefault(name, value)
 
     def free(self, valid: Value, leaves: Value) -> Value:
         """Whether a register can be loaded. Only a brisk wrapper loads one that is just leaving."""
@@ -52,8 +69,10 @@ class Pace:
         return Signal(width, name=name, reset_less=True)
 
     def hold(self, register: Signal, value: Value, enable: Value, clear: Value | None = None) -> None:
-        """``clear``, if given, must cover the wipe too."""
-        layers.load(self.m, register, value, enable=enable, clear=self.clear if clear is None else clear)
+        """``clear``, if given, must cover the wipe of a register that has no reset."""
+        clear = self.clear if clear is None else clear
+        self.changes[register.name] = enable | clear
+        layers.load(self.m, register, value, enable=enable, clear=clear)
 
     def load(self, register: Signal, sources: Sequence[tuple[Value | None, Value]]) -> None:
         """From whichever source is selected, if any."""
@@ -62,12 +81,13 @@ class Pace:
             value = xor_of(*built) if len(built) > 1 else built[0][1]
             self.hold(register, value, Cat(select for select, _ in built).any())
 
-    def successor(self, name: str, number: Value) -> tuple[Value, Value]:
-        """``number + 1`` and whether that wraps. If relaxed, it must be still for two cycles first."""
+    def increment(self, name: str, number: Value, used: Value) -> Increment:
+        """If relaxed, ``number`` must be still for two cycles before each use."""
         nibbles = [number[start : start + 4] for start in range(0, len(number), 4)]
         ones = self.stage(f"{name}_ones", Cat(nibble.all() for nibble in nibbles))
         carries = Cat(1, self.stage(f"{name}_carries", Cat(ones[: n + 1].all() for n in range(len(nibbles)))))
         flips = Cat(
             carries[n] & nibble[:bit].all() for n, nibble in enumerate(nibbles) for bit in range(len(nibble))
         )
-        return number ^ flips, carries[-1]
+        self.increments[name] = Increment(number, number ^ flips, carries[-1], used)
+        return self.increments[name]

@@ -42,21 +42,22 @@ class Results:
 
         # The comparison of tags takes the same path whatever they are, and only its verdict leaves.
         differences = Cat(self.both.word_select(n, 8).any() for n in range(bits // 8)) & self._keep
-        self.forged = Signal(name="forged")
+        self.forged: Value = Const(0)
         if "verdict" in routes:
-            pace.m.d.comb += self.forged.eq(
-                pace.stage("differs", pace.stage("differences", differences).any())
-            )
+            differs = pace.stage("differs", pace.stage("differences", differences).any())
+            self.forged = pace.verdict("forged", differs)
         self._emit(port)
 
     def _any(self, *routes: str) -> Value:
         return Cat(self._routes[name] for name in routes if name in self._routes).any()
 
-    def strobe(self, *routes: str) -> Value | None:
-        """High when a result goes to one of these. None if no result of this build does."""
-        if not any(name in self._routes for name in routes):
-            return None
+    def strobe(self, *routes: str) -> Value:
+        """High when a result goes to one of these."""
         return self._pace.stage(f"gives_{routes[0]}", self._goes & self._any(*routes))
+
+    def get(self, route: str) -> Value | None:
+        """The same, or None if no result of this build does."""
+        return self.strobe(route) if route in self._routes else None
 
     def _masked(self, name: str, with_y: Value, with_cipher: Value) -> tuple[Value, Value]:
         """The kept bytes of the result, and which they are."""
@@ -66,15 +67,18 @@ class Results:
 
     def _emit(self, port: Any) -> None:
         m = self._pace.m
-        shown = self._goes & self._any("out") & ~self._any("verdict")
+        going = self._goes & self._any("out")
+        shown = going & ~self._any("verdict")
         data, keep = self._masked("out", shown, shown & ~self._any("bypass"))
-        out, ends, misuse, judged = (self.strobe(name) for name in ("out", "end", "misuse", "verdict"))
-        assert out is not None and ends is not None and misuse is not None
+        out, ends, misuse, judged = (
+            self._pace.stage(f"gives_{name}", going & self._any(name))
+            for name in ("out", "end", "misuse", "verdict")
+        )
         # Every field is zero unless a result is going out.
         with m.If(~port.valid | port.ready):
             m.d.sync += [port.valid.eq(out), port.payload.data.eq(data), port.payload.keep.eq(keep)]
             m.d.sync += port.payload.last.eq(ends)
-            m.d.sync += port.payload.error.eq(Cat(misuse, 0 if judged is None else judged & self.forged))
+            m.d.sync += port.payload.error.eq(Cat(misuse, judged & self.forged))
 
     def term(self, *, marked: bool) -> Value:
         """The block to hash: completed with a 1 bit and zeros if ``marked``, and otherwise with zeros."""

@@ -205,10 +205,12 @@ class _Writer:
         absorb = Rule("mgm", x="chain", y="data", to="hash_input factor multiply")
         yield from _taking(_also(absorb, "aad ~aad_spent", do="count_chain tally_aad"), finish="mgm end")
         yield from _taking(_also(absorb, "text ~text_spent verify", do="count_chain tally_text"))
-        text = Rule("mgm", "text ~text_spent", x="counter", y="data", do="count", goto="mgm factor")
+        text = Rule(
+            "mgm", "text ~text_spent", x="counter", y="data", do="count tally_text", goto="mgm factor"
+        )
         yield _also(text, "encrypt", to="out hash")
         yield _also(text, "decrypt ~last", to="out hash_input")
-        factor = Rule("mgm factor", x="chain", to="factor multiply", do="count_chain tally_text", goto="mgm")
+        factor = Rule("mgm factor", x="chain", to="factor multiply", do="count_chain", goto="mgm")
         yield from _taking(factor, finish="mgm end")
         yield Rule("mgm", "tag last four ~encrypt", goto="mgm end")
         yield replace(absorb, state="mgm end", y="lengths", to=f"{absorb.to} whole", goto="seal")

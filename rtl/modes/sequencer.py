@@ -28,6 +28,11 @@ class Sequencer:
         self._fires = Signal(len(rules) + len(guarded), name="fires")
         self._controls: dict[str, Signal] = {}
 
+    def named(self, prefix: str) -> list[str]:
+        """The rest of each control's name that starts so."""
+        names = {name for rule in self._own for name in rule.controls if name.startswith(prefix)}
+        return sorted(name.removeprefix(prefix) for name in names)
+
     def early(self, name: str) -> Value | None:
         """Whether a rule with this control fires, a stage before it acts. None if no rule has it."""
         fires = [self._fires[n] for n, rule in enumerate(self._own) if name in rule.controls]
@@ -60,9 +65,9 @@ class Sequencer:
                 ~flags[word[1:]] if word[0] == "~" else flags[word] for word in rule.when.split()
             ).all()
 
-        phase = Signal(4, init=1, name="phase")
+        phase = Signal(3, init=1, name="phase")
         if pace.relaxed:
-            m.d.sync += phase.eq(phase.rotate_left(1))
+            m.d.sync += phase.eq(Cat(phase == 0, phase))
         looks = {name: state & valid & phase[0] for name, state in self.states.items()}
         matches = pace.stage("matches", Cat(looks[rule.state] & fits(rule) for rule in self._own))
         tried = pace.stage("tried", Cat(looks[rule.state] for rule in self._refusals))

@@ -1,17 +1,22 @@
 """What every wrapper has."""
 
-from amaranth import Elaboratable, Module
+from amaranth import Elaboratable, Module, Value
 
 from ..common.core import Core
 
 
 class Wrapper(Core):
-    """A core with modes around it. ``zeroize`` reaches both."""
+    """A core with modes around it. ``zeroize`` reaches both.
+
+    In ``timing``, ``key_setup`` and ``latency`` are the inner core's share; each mode adds its own steps.
+    """
 
     modes: tuple[str, ...]
 
     def __init__(self, inner: Core, **payloads: dict[str, int]) -> None:
         self.inner = inner
+        self.verdicts: dict[str, Value] = {}
+        """The only bits of data that steer it; see `Pace.verdict`."""
         self.algorithms, self.functions, self.style = inner.algorithms, inner.functions, inner.style
         self.block_bits, self.key_bits = inner.block_bits, inner.key_bits
         super().__init__(**payloads)

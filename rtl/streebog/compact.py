@@ -22,8 +22,9 @@ def _routines(machine: NarrowMachine) -> dict[str, list[Word]]:
             *(word for layer in others for word in machine.layer(layer)),
         ]
 
-    def close_with(slot: int) -> list[Word]:
-        return [sweep(read=slot, blank=1), sweep(write=_BLOCK, blank=1), sweep(write=slot, to_compress=1)]
+    def close_with(slot: int, *also_zeroed: int) -> list[Word]:
+        zeroing = [*(sweep(write=other) for other in also_zeroed), sweep(write=slot, to_compress=1)]
+        return [sweep(read=slot, blank=1), sweep(write=_BLOCK, blank=1), *zeroing]
 
     # The key and the data take turns in the state; each is written out as the other is read in.
     rounds = [
@@ -53,7 +54,8 @@ def _routines(machine: NarrowMachine) -> dict[str, list[Word]]:
             sweep(write=_TOTAL, tallied=1),
         ],
         "length": close_with(_LENGTH),
-        "total": close_with(_TOTAL),
+        # The length is zero already, but a proof from any state cannot know that.
+        "total": close_with(_TOTAL, _LENGTH),
         # The short digest is loaded twice over, so that both sizes start after the same delay.
         "short": [second_half, {**second_half, "to_half": 1}],
         "long": [sweep(read=_H, blank=1), {**half, "emits": 1}],
@@ -62,7 +64,7 @@ def _routines(machine: NarrowMachine) -> dict[str, list[Word]]:
 
 
 class CompactStreebog(StreebogCore):
-    """The state of the hash and the program are in block RAM, and a block is gathered after the last is done."""
+    """The hash's state and the program are in block RAM. A block is gathered after the last is done."""
 
     state_map = StateMap(
         "starts",

@@ -18,7 +18,7 @@ _TALLY = range(2, 2 + _WORDS + 1)
 
 
 def _compression() -> list[Word]:
-    """L yields round key k_i in step 2i - 1, and the data that it is for in step 2i. Step 0 is the idle word."""
+    """L yields round key k_i in step 2i - 1, and its data in step 2i. Step 0 is the idle word."""
     return [
         {
             "rounds": 1,
@@ -135,7 +135,7 @@ class IterativeStreebog(StreebogCore):
                 gathering.eq(~length_next & ~closing),
             ]
 
-        # Between blocks `state` is h ^ N. `saved` turns that into h ^ m ^ the new N, or carries the digest out.
+        # Between blocks `state` is h ^ N. `saved` makes that h ^ m ^ the new N, or carries the digest out.
         changed = layers.delay(m, "changed", saved[:WORD] ^ length[:WORD] ^ block[:WORD])
         with m.If(word.saves):
             m.d.sync += saved.eq(state)

@@ -21,12 +21,12 @@ class IterativeStrumok(StrumokCore):
         super().__init__(key_bits, WORD, style, "shallowest")
 
     def _program(self) -> dict[str, list[Word]]:
-        load = [
+        load: list[Word] = [
             {"load": 1, "idle": n == 0, "key_word": load.key_word, "invert": load.invert, "iv": load.iv}
             for n, load in enumerate(self._loads)
         ]
         # Shifting the wiped key in clears the register, with no reset to reach every bit of it.
-        wipe = [{"load": 1}] * len(load)
+        wipe: list[Word] = [{"load": 1}] * len(load)
         return {"wipe": wipe, "load": [*load, *[{"init": 1}] * INIT_STEPS, {}, {"run": 1}]}
 
     def build(self, m: Module) -> None:
