@@ -197,6 +197,8 @@ class Algebra:
         return None if a is None or b is None else self._inside(0b1110, (a, b))
 
     def mux(self, select: Bit, low: Bit, high: Bit) -> Bit:
+        if isinstance(low, int) and high == low ^ 1:
+            return self.xor(low, select)
         return low if low == high else self.function(0b11100100, (select, low, high))
 
     def function(self, column: int, bits: Sequence[Bit]) -> Bit:

@@ -129,7 +129,7 @@ class _Harness:
         return self.register(name, (words - 1).bit_length(), lambda beats: beats + transfers(port)).any()
 
     def counters(self) -> Iterator[tuple[Increment, Value, bool]]:
-        """Each counter, whether its staged carries have had time to settle, and whether it counts a length."""
+        """Each counter, whether its staged carries have settled, and whether it counts a length."""
         if not isinstance(self.wrapper, BlockModes):
             return
         pace = self.wrapper.pace

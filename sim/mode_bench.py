@@ -104,7 +104,7 @@ async def shortest_first(bench: ModeBench) -> None:
 async def known_answers(bench: ModeBench) -> None:
     """The model is first held to each case, so these are the published values."""
     cases = [case for path in vectors.known_files() for case in vectors.load(path, with_modes=True)]
-    spent = dict[str, int].fromkeys(_MODES, 0)
+    spent: dict[str, int] = dict.fromkeys(_MODES, 0)
     for case in cases:
         if not isinstance(case, vectors.Case) or case.job.algorithm.name not in _CORE.algorithms:
             continue

@@ -5,14 +5,14 @@ module properties(input clk);
     `include "environment.sv"
     localparam DEPTH = `DEPTH, LINKS = `LINKS, CAPACITY = 16 * LINKS, WIDTH = `PAYLOAD, N = $clog2(CAPACITY + DEPTH + 4);
     wire [WIDTH-1:0] result;
-    wire drained, scrubbing, left;
+    wire drained, closed, scrubbing, left;
     wire signed [`OWED-1:0] owed;
     wire [DEPTH-1:0] marks;
     wire [LINKS-1:0] valids;
     wire [4*LINKS-1:0] heads, tails, peek_addresses;
     wire [16*LINKS-1:0] rooms;
     wire [WIDTH*LINKS-1:0] outputs, peeked;
-    core core(`PORTS, .result, .drained, .scrubbing, .left, .owed, .marks, .valids, .heads, .tails, .rooms,
+    core core(`PORTS, .result, .drained, .closed, .scrubbing, .left, .owed, .marks, .valids, .heads, .tails, .rooms,
               .outputs, .peek_addresses, .peeked);
 
     reg [DEPTH-1:0] flying;
@@ -55,7 +55,7 @@ module properties(input clk);
         // The rest makes those inductive.
         `INVARIANT(marks == flying && in_flight[DEPTH] == 0 && valids[LINKS-1] == o_valid)
         `INVARIANT(unreturned <= CAPACITY + 1 && owed == $signed(unreturned - flying[0]) - CAPACITY)
-        `INVARIANT(!scrubbing || unreturned == 0 && !left)
+        `INVARIANT(!(closed || scrubbing) || unreturned == 0 && !left)
     end
 
     genvar age, link;

@@ -139,10 +139,11 @@ def byte_mask(flags: Value) -> Value:
 
 def offer(m: Module, port: Any, when: Value, **fields: Value) -> None:
     """Make an output stream a register that is loaded ``when`` asked, and is zero unless valid."""
-    with m.If(when):
-        m.d.sync += [port.valid.eq(1), *(port.payload[name].eq(value) for name, value in fields.items())]
-    with m.Elif(port.ready):
+    # In this order the zero is a flip-flop's own reset, and costs no LUT.
+    with m.If(port.ready & ~when):
         m.d.sync += [port.valid.eq(0), port.payload.eq(0)]
+    with m.Elif(when):
+        m.d.sync += [port.valid.eq(1), *(port.payload[name].eq(value) for name, value in fields.items())]
 
 
 def shift_in(register: Signal, word: Value) -> Any:

@@ -118,7 +118,7 @@ class IterativeCipher(BlockCore):
             value = Mux(word.ADD, total, value)
         value = Mux(word.ends, self._first_step(m, word, state, decrypt), value)
         for name, flag, result in rounds:
-            value = layers.xor_in(m, name, value, flag & ~word.ends, result, self.style)
+            value = layers.xor_in(m, name, value, flag & ~word.ends, [result], self.style)
         m.d.comb += upcoming.eq(Mux(self.wiping | word.CLEAR, 0, Mux(~word.ends | starts, value, state)))
         m.d.sync += state.eq(upcoming)
 

@@ -13,6 +13,7 @@ from ...networks.functions import Table
 from ...networks.network import Network, Node, Op
 from . import staging
 from .cells import Lookup, Mapping, PlacedLuts, Rom, SlicedGates, connect
+from .flatten import flatten_lowest
 from .style import Style
 
 Names = tuple[str, ...]
@@ -20,6 +21,9 @@ Names = tuple[str, ...]
 Permutation = Callable[[int], int]
 """From a byte's place to the place that it comes from."""
 Round = Sequence[Names | Permutation]
+
+_GATED_XORS = {1: 0x78, 2: 0x9F60}
+"""The truth tables of `xor_in`, by its number of late inputs."""
 
 
 class Layer(Mapping):
@@ -143,11 +147,12 @@ def _block_ram(
 
 
 def straddle(
-    m: Module, layers: Round, value: Value, style: Style, *, levels: int, enable: Value, clear: Value
+    m: Module, layers: Round, value: Value, style: Style, *, enable: Value, clear: Value, urgent: int = 0
 ) -> Value:
-    """S-boxes, any permutations, and a linear layer, with one register ``levels`` LUTs into that layer.
+    """S-boxes, any permutations, and a linear layer, with one register a LUT into that layer.
 
     The result is that for the ``value`` last enabled, or zero after ``clear``.
+    On an ECP5, its lowest ``urgent`` bits are only one more LUT from the register.
     """
     sboxes, *between, mix = layers
     assert isinstance(sboxes, tuple) and isinstance(mix, tuple)
@@ -155,22 +160,27 @@ def straddle(
         tables = [(functions.named(name), lambda byte: 0) for name in sboxes]
         return apply(m, "mix", layers[1:], _block_ram(m, tables, clear, value, enable | clear), style)
     value = apply(m, "substitute", [sboxes, *between], value, style)
-    first, second = staging.split(style.network(mix[0]), [levels * style.vendor_cells])
+    network = style.network(mix[0])
+    if urgent and style.vendor_cells and style.family == "ecp5":
+        network = flatten_lowest(network, urgent)
+    first, second = staging.split(network, [int(style.vendor_cells)], early=urgent > 0)
     value = connect(m, "mix_0", Layer([first], len(value), style), value)
     held = Signal(len(value), name="half_mixed", reset_less=True)
     load(m, held, value, enable=enable, clear=clear)
     return connect(m, "mix_1", Layer([second], len(held), style), held)
 
 
-def xor_in(m: Module, name: str, early: Value, when: Value, late: Value, style: Style) -> Value:
-    """``early``, XORed with ``late`` where ``when``, a flag or a mask, is set.
+def xor_in(m: Module, name: str, early: Value, when: Value, late: Sequence[Value], style: Style) -> Value:
+    """``early``, XORed with one or two ``late`` values where ``when``, a flag or a mask, is set.
 
     On an FPGA this is a LUT of its own, because synthesis cannot see how late a placed cell's output is.
     """
     if not style.vendor_cells:
-        return early ^ (Mux(when, late, 0) if len(when) == 1 else when & late)
-    network = Network(3, (Node(Op.LUT, (0, 1, 2), 0b01111000),), (3,))
-    bits = Cat(Cat(late[n], when[n % len(when)], early[n]) for n in range(len(late)))
+        both = reduce(xor, late)
+        return early ^ (Mux(when, both, 0) if len(when) == 1 else when & both)
+    inputs = len(late) + 2
+    network = Network(inputs, (Node(Op.LUT, tuple(range(inputs)), _GATED_XORS[len(late)]),), (inputs,))
+    bits = Cat(Cat(*(value[n] for value in late), when[n % len(when)], early[n]) for n in range(len(late[0])))
     return connect(m, f"{name}_xor", Layer([network], len(bits), style), bits)
 
 

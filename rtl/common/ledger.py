@@ -79,7 +79,8 @@ class Ledger:
         self.room, self.drained = flags("room drained")
         marks = Signal(depth)
         left = Signal()
-        scrubbing = Signal(init=1)
+        closed = Signal(init=1)
+        scrubbing = Signal(init=1)  # A copy of `closed`, as the queue can be across the chip from the input.
         count = self.links(depth, period)
         links = [_Link(len(result), clear=reset if n == count - 1 else None) for n in range(count)]
         source = (marks[-1], result)
@@ -93,13 +94,14 @@ class Ledger:
         # Counted from below zero, so that the sign says whether there is room. It lags by a cycle.
         capacity = LINK_DEPTH * count
         owed = Signal(range(-capacity, 2), init=-capacity)
-        m.d.comb += self.room.eq(owed[-1] & ~scrubbing)
+        m.d.comb += self.room.eq(owed[-1] & ~closed)
         m.d.sync += [
             marks.eq(Cat(transfers(i), marks)),
             left.eq(transfers(o)),
             owed.eq(layers.add(owed, left.replicate(len(owed)), marks[0])[0]),
             self.drained.eq((owed == -capacity) & ~marks[0] & ~transfers(i)),
-            scrubbing.eq(scrubbing & ~wiped),
+            closed.eq(closed & ~wiped),
+            scrubbing.eq(closed),
         ]
 
     @staticmethod

@@ -41,9 +41,12 @@ def _cut(network: Network, levels: Sequence[int], cuts: Sequence[int]) -> list[N
     return stages
 
 
-def split(network: Network, cuts: Sequence[int]) -> list[Network]:
-    """Networks that, in a row, equal ``network``; one ends after each level in ``cuts``."""
-    choices = (_cut(network, levels(network), cuts) for levels in (_earliest, _latest))
+def split(network: Network, cuts: Sequence[int], *, early: bool = False) -> list[Network]:
+    """Networks that, in a row, equal ``network``; one ends after each level in ``cuts``.
+
+    Unless ``early``, nodes are put off to later stages if that takes fewer registers.
+    """
+    choices = (_cut(network, levels(network), cuts) for levels in (_earliest, _latest)[: 2 - early])
     return min(choices, key=lambda stages: sum(stage.inputs for stage in stages))
 
 

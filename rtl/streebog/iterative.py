@@ -154,9 +154,9 @@ class IterativeStreebog(StreebogCore):
 
     def _compress(self, m: Module, word: Any, state: Signal, extra: Value) -> None:
         """``addend`` is prepared a cycle ahead, so that only one XOR follows L."""
-        mixed = layers.straddle(m, LPS, state, self.style, levels=1, enable=Const(1), clear=word.flushes)
+        mixed = layers.straddle(m, LPS, state, self.style, enable=Const(1), clear=word.flushes)
         constant = connect(m, "constants", Lookup([0, *CONSTANTS], BITS), word.round)
         addend = layers.delay(
-            m, "addend", layers.xor_in(m, "key", constant ^ extra, word.holds_key, mixed, self.style)
+            m, "addend", layers.xor_in(m, "key", constant ^ extra, word.holds_key, [mixed], self.style)
         )
         layers.load(m, state, mixed ^ addend, enable=word.rounds, clear=word.erases)

@@ -69,12 +69,12 @@ class StrumokCore(Core):
         beat = {"data": beat_bits}
         super().__init__(key=beat, iv=beat, i=message(beat_bits), o=message(beat_bits))
 
-    def _encrypt(self, m: Module, early: Value, late: Value | None = None, *, wanted: Value) -> None:
+    def _encrypt(self, m: Module, early: Value, *late: Value, wanted: Value) -> None:
         """The keystream is the XOR of ``early`` and ``late``."""
         beat = self.i.payload
         keep = kept_bytes(beat)
         m.d.comb += self.i.ready.eq(wanted & (~self.o.valid | self.o.ready))
         data = (beat.data ^ early) & byte_mask(keep)
-        if late is not None:
+        if late:
             data = layers.xor_in(m, "output", data, byte_mask(keep), late, self.style)
         offer(m, self.o, transfers(self.i), data=data, keep=keep, last=beat.last)

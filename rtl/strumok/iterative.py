@@ -51,17 +51,16 @@ class IterativeStrumok(StrumokCore):
         r2 = Signal(WORD)
         s = words(lfsr)
         # The register sits inside T, which evens out the two halves of the loop through r1 and r2.
+        # The low bits of r2 have the longest way to go through the adder.
         controls = {"enable": steps, "clear": word.load}
-        m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, levels=2, **controls))
+        m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, urgent=24, **controls))
         layers.load(m, r1, (r2 + s[13])[:WORD], **controls)
         total = (s[15] + r1)[:WORD]
 
         feedback = times_alpha(s[0]) ^ over_alpha(s[11]) ^ s[13]
         loaded = layers.choose(word.key_word, words(key.value)) ^ word.invert.replicate(WORD)
         loaded ^= Mux(word.iv, self.iv.payload.data, 0)
-        newest = Mux(word.load, loaded, feedback)
-        for name, late in (("r2", r2), ("total", total)):
-            newest = layers.xor_in(m, name, newest, word.init, late, self.style)
+        newest = layers.xor_in(m, "newest", Mux(word.load, loaded, feedback), word.init, [r2, total], self.style)
         with m.If(shifts):
             m.d.sync += shift_in(lfsr, newest)
-        self._encrypt(m, s[0] ^ r2, total, wanted=word.run)
+        self._encrypt(m, s[0], r2, total, wanted=word.run)
