@@ -1,9 +1,10 @@
-"""The arguments that choose a core's style."""
+"""The arguments that choose a core's style and bus."""
 
 from argparse import ArgumentParser, Namespace
 
 from ..rtl import catalog
-from ..rtl.common.style import LUT_BASES, SBOX_STYLES, Style
+from ..rtl.bus import BUSES
+from ..rtl.common.style import LUT_BASES, SBOX_STYLES
 from ..synth.verilog import Design
 
 
@@ -14,13 +15,8 @@ def add_style(parser: ArgumentParser) -> None:
         help=f"{', '.join(SBOX_STYLES)}; the default is the target's best, or gates",
     )
     parser.add_argument("--target", help=f"{' or '.join(LUT_BASES)}; the default is vendor-neutral")
+    parser.add_argument("--bus", help=f"{', '.join(BUSES)}; the default is the core's own streams")
 
 
 def design(name: str, args: Namespace) -> Design:
-    return Design(name, catalog.choose_style(name, args.sbox, args.target))
-
-
-def style_flags(style: Style) -> str:
-    """The options that ask for ``style`` again."""
-    sbox = f" --sbox {style.sbox}" if style != Style() else ""
-    return sbox + (f" --target {style.family}" if style.family else "")
+    return Design(name, catalog.choose_style(name, args.sbox, args.target), bus=args.bus)

@@ -32,8 +32,7 @@ def run(args: Namespace) -> int:
         for scenario, failure in report.failures.items():
             print(f"{design.name}, {scenario}: {failure}")
             only = f" --only {scenario}" * (scenario != "all")
-            style = designs.style_flags(design.style)
-            print(f"  repeat: cipherslice sim {design.name}{style} --seed {seed}{only}")
+            print(f"  repeat: cipherslice sim {design.arguments} --seed {seed}{only}")
         if args.waves:
             print(f"Trace: {runner.waves_file(design)}")
         rows.append(

@@ -187,7 +187,9 @@ def prove_queue(design: Design) -> Path:
     assert queue is not None
     net, links = skeleton.machine.net, [f"link{n}" for n in range(queue.links)]
     skeleton.narrow(net("o_data"), net("result"))
-    skeleton.outputs |= {name: net(name) for name in ("drained", "closed", "scrubbing", "left", "owed", "marks")}
+    skeleton.outputs |= {
+        name: net(name) for name in ("drained", "closed", "scrubbing", "left", "owed", "marks")
+    }
     skeleton.outputs |= {"result": net("result")[:1], "o_payload": net("o_data")[:1]}
     skeleton.outputs["outputs"] = [net(f"{link}.o__payload")[0] for link in links]
     for port, name in {"valids": "o__valid", "heads": "head", "tails": "tail", "rooms": "room"}.items():

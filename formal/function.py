@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ..rtl.common.core import Core
 from ..support import cc
 from ..sw_model import algorithms, reference
-from ..synth.verilog import Design, ports
+from ..synth.verilog import Design
 from . import netlist
 from .algebra import Algebra, NotProved, number
 from .circuit import Machine
@@ -24,7 +24,7 @@ def _machine(design: Design, modules: Mapping[str, netlist.Module], algebra: Alg
         name: (port["direction"] == "input", len(port["bits"]))
         for name, port in modules[design.top]["ports"].items()
     }
-    if found != ports(design.core) | {"clk": (True, 1)}:
+    if found != design.ports | {"clk": (True, 1)}:
         raise NotProved(f"the ports are not those of {design.name}")
     return Machine(modules, design.top, algebra)
 

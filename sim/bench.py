@@ -1,40 +1,28 @@
 """The cocotb bench of every core. `runner` starts it, and reads the report that it leaves."""
 
-import json
-import os
-from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from itertools import product
-from pathlib import Path
 from random import Random
 from typing import Any
 
-import cocotb
-from cocotb.clock import Clock
-
-from ..rtl import catalog
 from ..sw_model import algorithms, vectors
 from ..sw_model.job import MODES, Job
-from . import beats
+from . import beats, scenarios
 from .beats import Beat
 from .driver import Driver
-from .report import Report
 
 PRESSURES = tuple(product((0.0, 0.6), (0.0, 0.8)))
 """Chances of an input gap and of back-pressure."""
 CYCLE_BUDGET = 60_000
 """For a scenario whose length grows with the square of an operation's; see `Bench.some`."""
 
-_CORE = catalog.build(os.environ["CIPHERSLICE_CORE"])
+_CORE = scenarios.CORE
 _LANES = max(_CORE.payloads["i"]["data"] // _CORE.block_bits, 1)
 _BLOCK = _LANES * _CORE.block_bits // 8
-_REPORT = Report()
 
 
 class Bench(Driver):
     """A driver that makes up keys and messages for its core."""
-
-    report = _REPORT
 
     def __init__(self, dut: Any, rng: Random) -> None:
         super().__init__(dut, _CORE, rng)
@@ -50,7 +38,7 @@ class Bench(Driver):
         self.received.clear()
         for times in self.times.values():
             times.clear()
-        _REPORT.cases += 1
+        scenarios.REPORT.cases += 1
 
     def key(self, fill: bytes | None = None) -> list[Beat]:
         size = _CORE.key_bits // 8
@@ -88,29 +76,15 @@ class Bench(Driver):
         await self.play(script)
         return self.cycle - start
 
+    async def begin(self) -> None:
+        await self.wipe("rst")
 
-def scenario(body: Callable[[Any], Awaitable[None]], make: type[Bench] = Bench) -> Any:
-    """A cocotb test that starts from reset, has a seed of its own, and adds its outcome to the report."""
+    async def end(self) -> None:
+        self.case("nothing extra comes out")
+        await self.idle(_CORE.timing.latency)
 
-    async def test(dut: Any) -> None:
-        bench = make(dut, Random(f"{os.environ['COCOTB_RANDOM_SEED']} {body.__name__}"))
-        dut.zeroize.value = 0
-        Clock(dut.clk, 10, unit="ns").start(start_high=False)
-        try:
-            await bench.wipe("rst")
-            await body(bench)
-            bench.case("nothing extra comes out")
-            await bench.idle(_CORE.timing.latency)
-            _REPORT.passed.append(body.__name__)
-        except AssertionError as error:
-            _REPORT.failures[body.__name__] = (
-                f"{bench.label}, cycle {bench.cycle}: {str(error).splitlines()[0]}"
-            )
-            raise
-        finally:
-            Path("report.json").write_text(json.dumps(asdict(_REPORT)))
 
-    return cocotb.test(name=body.__name__)(test)
+scenario = scenarios.of(Bench)
 
 
 @scenario
@@ -243,7 +217,7 @@ async def timing(bench: Bench) -> None:
         more = 256 if _CORE.queue else 8
         short, long = [await elapsed(bench.message(blocks * _BLOCK, operation)) for blocks in (4, 4 + more)]
         measured["block"] = (long - short) / more / _LANES
-        _REPORT.cycles_per_block = _REPORT.cycles_per_block or measured["block"]
+        scenarios.REPORT.cycles_per_block = scenarios.REPORT.cycles_per_block or measured["block"]
         got, stated = (
             measured,
             asdict((bench.operations[operation][1] and _CORE.decrypt_timing) or _CORE.timing),

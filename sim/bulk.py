@@ -6,7 +6,7 @@ from ctypes import byref, c_bool, c_size_t, c_void_p
 from pathlib import Path
 
 from ..support.errors import CiphersliceError
-from ..synth.verilog import Design, ports
+from ..synth.verilog import Design
 from . import verilator
 
 _PINS = ("valid", "ready", "data", "keep", "last", "error")
@@ -23,7 +23,7 @@ class Simulator:
         self.design, self.core = design, design.core
         self.error = 0
         """The flags that have come with the output since the last reset."""
-        pins = "".join(f"PIN({name})" for name in ports(self.core))
+        pins = "".join(f"PIN({name})" for name in design.ports)
         arguments = [
             Path(__file__).with_name("bulk.cpp"),
             *("-CFLAGS", f"-fPIC '-DPINS={pins}'", "-LDFLAGS", "-shared -static-libstdc++"),

@@ -1,24 +1,21 @@
 """The cocotb bench of a core with modes around it."""
 
-import os
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from random import Random
 from typing import Any
 
-from ..rtl import catalog
 from ..rtl.modes.block import BlockModes
 from ..rtl.modes.wrapper import Wrapper
 from ..sw_model import algorithms, vectors
-from ..sw_model.job import AUTHENTICATED, MACS, Job, standard
-from . import beats, bench, mode_beats, mode_misuse, mode_scripts
+from ..sw_model.job import AUTHENTICATED, MACS, Job
+from . import beats, bench, jobs, mode_beats, mode_misuse, mode_scripts, scenarios
 from .beats import Beat
 from .bench import PRESSURES
 
-_CORE = catalog.build(os.environ["CIPHERSLICE_CORE"])
+_CORE = scenarios.CORE
 assert isinstance(_CORE, Wrapper)
-_MODES = _CORE.modes if isinstance(_CORE, BlockModes) else ("hmac", "hash")
+_MODES = jobs.modes(_CORE)
 _BLOCK = _CORE.block_bits // 8
 _KNOWN_CYCLES = 30_000
 """For each mode's known answers; `cipherslice vectors --on sim` runs them all."""
@@ -31,11 +28,7 @@ class ModeBench(bench.Bench):
         super().__init__(dut, rng)
         self.algorithm = algorithms.find(_CORE.algorithms[0])
         self.secret = bytes(self.algorithm.key_size)
-        inverts = isinstance(_CORE, BlockModes) and _CORE.inverts
-        one_way = (*MACS, "hash", *(() if inverts else ("ecb", "cbc", "xts")))
-        self.kinds = [
-            (mode, decrypt) for mode in _MODES for decrypt in (False, True)[: 2 - (mode in one_way)]
-        ]
+        self.kinds = jobs.kinds(_CORE)
 
     def new_key(self, key: bytes | None = None, algorithm: algorithms.Algorithm | None = None) -> list[Beat]:
         if _CORE.kind == "block":
@@ -48,23 +41,10 @@ class ModeBench(bench.Bench):
         return mode_scripts.stream(_CORE, "key", pieces, self.rng)
 
     def job(self, mode: str, *, aad: int = 0) -> Job:
-        if _CORE.kind == "hash":
-            return Job(algorithm=algorithms.find(self.rng.choice(_CORE.algorithms)), mode=mode)
-        half = standard(self.algorithm) == "gost" and mode.startswith("ctr")
-        iv = bytearray(self.rng.randbytes(0 if mode in (*MACS, "ecb") else _BLOCK >> half))
-        if mode == "mgm":
-            iv[0] &= 0x7F
-        job = Job(algorithm=self.algorithm, mode=mode, key=self.secret, iv=bytes(iv))
-        if mode in AUTHENTICATED:
-            tag = self.rng.randint(8 if mode == "gcm" else 4, _BLOCK)
-            return replace(job, aad=self.rng.randbytes(aad), tag_bytes=tag)
-        return replace(job, section_bytes=_BLOCK * self.rng.randint(1, 3)) if mode == "ctr-acpkm" else job
+        return jobs.make(_CORE, mode, self.rng, key=self.secret, aad=aad)
 
     def legal(self, mode: str, most: int) -> range:
-        if mode in ("ecb", "cbc"):
-            return range(0, most + 1, _BLOCK)
-        dstu_mac = mode in MACS and standard(self.algorithm) == "dstu"
-        return range(_BLOCK if mode == "xts" else int(dstu_mac or mode in AUTHENTICATED), most + 1)
+        return jobs.lengths(_CORE, mode, most)
 
     def run(self, job: Job, data: bytes, *, decrypt: bool = False) -> list[Beat]:
         """An authenticated decryption is both its passes, and ``data`` is its plaintext."""
@@ -85,7 +65,7 @@ class ModeBench(bench.Bench):
         return self.some(choices, scripts * (4 * _CORE.timing.latency + 40))
 
 
-scenario = partial(bench.scenario, make=ModeBench)
+scenario = scenarios.of(ModeBench)
 
 
 @scenario
@@ -211,8 +191,8 @@ if isinstance(_CORE, BlockModes):
     async def misuse(bench: ModeBench) -> None:
         """Each bad message ends in an error, and the next good one is unharmed."""
         await bench.play(bench.new_key())
-        jobs = [bench.job(mode, aad=_BLOCK + 3) for mode in _MODES]
-        for label, script in mode_misuse.cases(_WRAPPER, jobs, bench.rng):
+        good = [bench.job(mode, aad=_BLOCK + 3) for mode in _MODES]
+        for label, script in mode_misuse.cases(_WRAPPER, good, bench.rng):
             bench.case(label, bench.rng.choice(PRESSURES))
             await bench.play(script + bench.any_message(bench.rng.choice(bench.kinds), _BLOCK))
 
@@ -242,4 +222,4 @@ async def timing(bench: ModeBench) -> None:
         times = bench.times[port][::step]
         measured = (times[lead + blocks] - times[lead]) / blocks
         assert stated in (None, measured), f"expected {stated} cycles a block, got {measured}"
-        bench.report.cycles_per_block = bench.report.cycles_per_block or measured
+        scenarios.REPORT.cycles_per_block = scenarios.REPORT.cycles_per_block or measured

@@ -15,7 +15,7 @@ from ..rtl.modes.wrapper import Wrapper
 from ..support import tools
 from ..support.errors import CiphersliceError
 from ..support.paths import BUILD, cached_folder
-from ..synth.verilog import Design, ports
+from ..synth.verilog import Design
 from . import verilator
 from .report import Report
 
@@ -29,9 +29,7 @@ def waves_file(design: Design) -> Path:
 
 def _build(design: Design, waves: bool) -> Path:
     # Only the ports are visible to cocotb, which leaves Verilator free to optimise the rest.
-    rules = (
-        f'public_flat_rw -module "{design.top}" -var "{port}"\n' for port in ("clk", *ports(design.core))
-    )
+    rules = (f'public_flat_rw -module "{design.top}" -var "{port}"\n' for port in ("clk", *design.ports))
     text = "`verilator_config\n" + "".join(rules)
     visible = cached_folder("verilator/ports", [text], lambda folder: (folder / "ports.vlt").write_text(text))
     libs = config.libs_dir
@@ -41,6 +39,12 @@ def _build(design: Design, waves: bool) -> Path:
         *(["--trace-vcd"] if waves else []),
     ]
     return verilator.build(design, "bench", arguments, optimise="-Og")
+
+
+def _bench(design: Design) -> str:
+    if design.bus:
+        return "axis_bench" if design.bus == "axis" else "register_bench"
+    return "mode_bench" if isinstance(design.core, Wrapper) else "bench"
 
 
 def run(design: Design, *, seed: int, only: str | None = None, waves: bool = False) -> Report:
@@ -55,9 +59,10 @@ def run(design: Design, *, seed: int, only: str | None = None, waves: bool = Fal
         command += ["--trace", "--trace-file", waves_file(design)]
     environment = tools.environment() | {
         "CIPHERSLICE_CORE": design.name,
+        "CIPHERSLICE_BUS": design.bus or "",
         "COCOTB_RANDOM_SEED": str(seed),
         "COCOTB_TEST_FILTER": rf"\.{only or '.*'}$",
-        "COCOTB_TEST_MODULES": f"{__package__}.{'mode_' * isinstance(design.core, Wrapper)}bench",
+        "COCOTB_TEST_MODULES": f"{__package__}.{_bench(design)}",
         "COCOTB_TOPLEVEL": design.top,
         "COCOTB_TRUST_INERTIAL_WRITES": "1",
         "GPI_USERS": f"{libpython};{config.pygpi_entry_point()}",

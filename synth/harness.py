@@ -1,6 +1,6 @@
 """The registers that surround a core while it is measured. They are vendor cells, so their count is exact."""
 
-from .verilog import Design, ports
+from .verilog import Design
 
 TOP = "harness"
 
@@ -30,17 +30,17 @@ module harness(input clk, input pin_in, output pin_out);
 
 
 def port_bits(design: Design) -> int:
-    return sum(width for _, width in ports(design.core).values())
+    return sum(width for _, width in design.ports.values())
 
 
 def output_bits(design: Design) -> int:
-    return sum(width for enters, width in ports(design.core).values() if not enters)
+    return sum(width for enters, width in design.ports.values() if not enters)
 
 
 def verilog(design: Design, family: str) -> str:
     used = {"to_core": 0, "from_core": 0}
     connections = [".clk(clk)"]
-    for name, (enters, width) in ports(design.core).items():
+    for name, (enters, width) in design.ports.items():
         bus = "to_core" if enters else "from_core"
         connections.append(f".{name}({bus}[{used[bus]} +: {width}])")
         used[bus] += width

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from cipherslice.networks import store
 from cipherslice.rtl import catalog
-from cipherslice.synth.verilog import Design, convert, ports
+from cipherslice.synth.verilog import Design, convert
 from hypothesis import HealthCheck, settings
 
 # The same examples on every run, and no deadline: the first call builds the C.
@@ -78,7 +78,7 @@ class Plant:
         """A wrapper with an expression for some ports; the core's own outputs are ``inner_<port>``."""
         design = Design(name)
         declarations, wires, connections = ["input clk"], [], [".clk(clk)"]
-        for port, (enters, width) in ports(design.core).items():
+        for port, (enters, width) in design.ports.items():
             declarations.append(f"{'input' if enters else 'output'} [{width - 1}:0] {port}")
             source, sink = (port, f"inner_{port}") if enters else (f"inner_{port}", port)
             wires.append(

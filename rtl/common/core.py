@@ -63,6 +63,7 @@ class Queue:
 
     depth: int
     links: int
+    capacity: int
 
 
 class Core(wiring.Component):
@@ -104,6 +105,13 @@ class Core(wiring.Component):
     @property
     def wiping(self) -> Value:
         return ResetSignal() | self.zeroize
+
+    @property
+    def most_in_flight(self) -> int:
+        """A bound on the beats that a bare block cipher has taken and not yet given back."""
+        if self.queue:
+            return self.queue.capacity + 2
+        return 3 * max(self.block_bits // self.payloads["i"]["data"], 1)
 
     def build(self, m: Module) -> None:
         """Add the core's logic; ``zeroize`` then resets every register that has a reset."""

@@ -11,9 +11,9 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from ...networks import functions
 from ...networks.functions import Table
 from ...networks.network import Network, Node, Op
-from . import staging
+from . import staging, wide_sums
 from .cells import Lookup, Mapping, PlacedLuts, Rom, SlicedGates, connect
-from .flatten import flatten_lowest
+from .core import words
 from .style import Style
 
 Names = tuple[str, ...]
@@ -147,27 +147,47 @@ def _block_ram(
 
 
 def straddle(
-    m: Module, layers: Round, value: Value, style: Style, *, enable: Value, clear: Value, urgent: int = 0
+    m: Module, layers: Round, value: Value, style: Style, *, enable: Value, clear: Value, urgent: int
 ) -> Value:
     """S-boxes, any permutations, and a linear layer, with one register a LUT into that layer.
 
     The result is that for the ``value`` last enabled, or zero after ``clear``.
     On an ECP5, its lowest ``urgent`` bits are only one more LUT from the register.
     """
-    sboxes, *between, mix = layers
-    assert isinstance(sboxes, tuple) and isinstance(mix, tuple)
+    *before, mix = layers
+    assert isinstance(mix, tuple)
     if style.sbox == "bram":
-        tables = [(functions.named(name), lambda byte: 0) for name in sboxes]
-        return apply(m, "mix", layers[1:], _block_ram(m, tables, clear, value, enable | clear), style)
-    value = apply(m, "substitute", [sboxes, *between], value, style)
+        return apply(m, "mix", [mix], substitute(m, before, value, style, enable=enable, clear=clear), style)
+    value = apply(m, "substitute", before, value, style)
     network = style.network(mix[0])
-    if urgent and style.vendor_cells and style.family == "ecp5":
-        network = flatten_lowest(network, urgent)
-    first, second = staging.split(network, [int(style.vendor_cells)], early=urgent > 0)
+    if style.wide_multiplexers:
+        network = wide_sums.flatten_lowest(network, urgent)
+    first, second = staging.split(network, [int(style.vendor_cells)], early=True)
     value = connect(m, "mix_0", Layer([first], len(value), style), value)
     held = Signal(len(value), name="half_mixed", reset_less=True)
     load(m, held, value, enable=enable, clear=clear)
     return connect(m, "mix_1", Layer([second], len(held), style), held)
+
+
+def substitute(m: Module, layers: Round, value: Value, style: Style, *, enable: Value, clear: Value) -> Value:
+    """S-boxes and any permutations, into a register as `load` makes it."""
+    sboxes, *permutations = layers
+    assert isinstance(sboxes, tuple)
+    if style.sbox == "bram":
+        tables = [(functions.named(name), lambda byte: 0) for name in sboxes]
+        return apply(m, "permute", permutations, _block_ram(m, tables, clear, value, enable | clear), style)
+    held = Signal(len(value), name="substituted", reset_less=True)
+    load(m, held, apply(m, "substitute", layers, value, style), enable=enable, clear=clear)
+    return held
+
+
+def mix_with(m: Module, mix: Names, value: Value, addend: Value, style: Style) -> Value:
+    """A linear layer XORed with ``addend``, which on an ECP5 adds no level."""
+    if not style.wide_multiplexers:
+        return apply(m, "mix", [mix], value, style) ^ addend
+    network = style.network(mix[0])
+    pairs = Cat(map(Cat, words(value, network.inputs), words(addend, network.inputs)))
+    return connect(m, "mix", Layer([wide_sums.with_addend(network)], len(pairs), style), pairs)
 
 
 def xor_in(m: Module, name: str, early: Value, when: Value, late: Sequence[Value], style: Style) -> Value:

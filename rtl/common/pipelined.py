@@ -47,7 +47,7 @@ class PipelinedCipher(BlockCore):
         self._describe(cipher, style, "smallest", *(route.layers for route in routes))
         self._shape = shape = Shape(cipher, routes, rounds or total, lanes)
         links = Ledger.links(shape.depth, shape.passes)
-        self.queue = Queue(depth=shape.depth, links=links)
+        self.queue = Queue(depth=shape.depth, links=links, capacity=LINK_DEPTH * links)
         self._program = self._routines(flush=FETCH_STAGES + shape.depth + (LINK_DEPTH + 1) * links)
         self.timing = Timing(
             wipe=PacedMicrocode.cycles(self._program["wipe"]) + 1,

@@ -53,7 +53,9 @@ class Shape:
         self.round_cycles = 1 + self.stages.substitution + self.stages.linear
         # If the ring's length shares no factor with the passes, no two blocks ever want the same place.
         self.ring = next(n for n in count(rounds * self.round_cycles) if gcd(n, self.passes) == 1)
-        self.to_ring = 1 + ADDER_STAGES * (route.head is not None)
+        # An unrolled core is so large that a block needs a cycle to reach its first round.
+        self.travel = int(self.passes == 1 and route.head is None)
+        self.to_ring = 1 + self.travel + ADDER_STAGES * (route.head is not None)
         self.exit = (len(route.inner) - 1) % rounds
         in_ring = (self.passes - 1) * self.ring + (self.exit + 1) * self.round_cycles
         from_ring = (1 if route.tail.op == Op.XOR else ADDER_STAGES) + (len(routes) > 1)
@@ -155,6 +157,7 @@ class Rings:
         """What a beat that enters in its turn has become ``depth`` cycles later."""
         m, shape = self._m, self._shape
         entering = delay(m, "entering", Mux(delay(m, "open", self._code.word.run), beat, 0))
+        entering = delay(m, "travelling", entering, shape.travel)
         returns = self.by_pass("returns", [laps > 0 for laps in range(shape.passes)], shape.to_ring)
         results = []
         for route in shape.routes:
@@ -165,7 +168,8 @@ class Rings:
             )
         if len(results) == 1:
             return results[0]
-        return delay(m, "chosen", layers.choose(delay(m, "decrypts", entering[-1], shape.depth - 2), results))
+        decrypts = delay(m, "decrypts", entering[-1], shape.depth - shape.travel - 2)
+        return delay(m, "chosen", layers.choose(decrypts, results))
 
     def _ring(
         self, route: Route, lane: int, block: Value, round_keys: Sequence[Value], returns: Value

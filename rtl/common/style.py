@@ -30,6 +30,10 @@ class Style:
     def vendor_cells(self) -> bool:
         return self.family is not None and self.sbox in ("luts", "bram")
 
+    @property
+    def wide_multiplexers(self) -> bool:
+        return self.vendor_cells and self.family == "ecp5"
+
     def network(self, name: str) -> Network:
         """The stored network that this style picks for a function."""
         bases = LUT_BASES[self.family] if self.family and self.vendor_cells else ("gates",)

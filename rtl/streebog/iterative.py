@@ -22,8 +22,8 @@ def _compression() -> list[Word]:
     return [
         {
             "rounds": 1,
-            "round": n // 2 + 1 if n % 2 == 0 and n < 24 else 0,
-            "holds_key": n % 2,
+            "round": n // 2 + 1 if n < 24 else 0,
+            "adds_key": n % 2 == 0,
             "flushes": n == 1,
             "adds_block": n == 1,
             "saves": n == 1,
@@ -153,10 +153,9 @@ class IterativeStreebog(StreebogCore):
             m.d.sync += digest_word.eq(digest_word + 1)
 
     def _compress(self, m: Module, word: Any, state: Signal, extra: Value) -> None:
-        """``addend`` is prepared a cycle ahead, so that only one XOR follows L."""
-        mixed = layers.straddle(m, LPS, state, self.style, enable=Const(1), clear=word.flushes)
+        """When the data leaves L, ``state`` is its round key XORed with the round's constant."""
+        substituted = layers.substitute(m, LPS[:2], state, self.style, enable=Const(1), clear=word.flushes)
         constant = connect(m, "constants", Lookup([0, *CONSTANTS], BITS), word.round)
-        addend = layers.delay(
-            m, "addend", layers.xor_in(m, "key", constant ^ extra, word.holds_key, [mixed], self.style)
-        )
-        layers.load(m, state, mixed ^ addend, enable=word.rounds, clear=word.erases)
+        addend = layers.delay(m, "known", constant ^ extra) ^ Mux(word.adds_key, state, 0)
+        mixed = layers.mix_with(m, LPS[2], substituted, addend, self.style)
+        layers.load(m, state, mixed, enable=word.rounds, clear=word.erases)

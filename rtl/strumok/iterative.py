@@ -22,10 +22,10 @@ class IterativeStrumok(StrumokCore):
 
     def _program(self) -> dict[str, list[Word]]:
         load: list[Word] = [
-            {"load": 1, "idle": n == 0, "key_word": load.key_word, "invert": load.invert, "iv": load.iv}
+            {"load": 1, "idle": n == 0, "key_word": 1 << load.key_word, "invert": load.invert, "iv": load.iv}
             for n, load in enumerate(self._loads)
         ]
-        # Shifting the wiped key in clears the register, with no reset to reach every bit of it.
+        # Shifting zeros in clears the register, with no reset to reach every bit of it.
         wipe: list[Word] = [{"load": 1}] * len(load)
         return {"wipe": wipe, "load": [*load, *[{"init": 1}] * INIT_STEPS, {}, {"run": 1}]}
 
@@ -53,14 +53,15 @@ class IterativeStrumok(StrumokCore):
         # The register sits inside T, which evens out the two halves of the loop through r1 and r2.
         # The low bits of r2 have the longest way to go through the adder.
         controls = {"enable": steps, "clear": word.load}
-        m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, urgent=24, **controls))
+        m.d.comb += r2.eq(layers.straddle(m, [SBOXES, MIX], r1, self.style, urgent=16, **controls))
         layers.load(m, r1, (r2 + s[13])[:WORD], **controls)
         total = (s[15] + r1)[:WORD]
 
         feedback = times_alpha(s[0]) ^ over_alpha(s[11]) ^ s[13]
-        loaded = layers.choose(word.key_word, words(key.value)) ^ word.invert.replicate(WORD)
-        loaded ^= Mux(word.iv, self.iv.payload.data, 0)
-        newest = layers.xor_in(m, "newest", Mux(word.load, loaded, feedback), word.init, [r2, total], self.style)
+        loaded = layers.any_of(*zip(word.key_word, words(key.value), strict=True))
+        early = Mux(word.iv, self.iv.payload.data, 0) ^ word.invert.replicate(WORD)
+        early ^= Mux(word.load, 0, feedback)
+        newest = layers.xor_in(m, "newest", loaded ^ early, word.init, [r2, total], self.style)
         with m.If(shifts):
             m.d.sync += shift_in(lfsr, newest)
         self._encrypt(m, s[0], r2, total, wanted=word.run)

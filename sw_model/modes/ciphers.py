@@ -15,7 +15,7 @@ class _Table(ctypes.Structure):
     _fields_ = (
         ("context", c_void_p),
         ("block_size", c_size_t),
-        *((name, c_void_p) for name in ("encrypt", "decrypt", "init")),
+        *((name, c_void_p) for name in ("encrypt", "decrypt", "init", "failed")),
     )
 
 

@@ -72,7 +72,7 @@ static size_t feed(cs_mode *ctx, void (*step)(cs_mode *, uint8_t *, size_t), uin
         ready -= ready % ctx->params.segment_size;
         if (ready > 0)
             step(ctx, work, ready);
-        if (out)
+        if (out && !cs_failed(&ctx->cipher))
             cs_copy(out + written, work, ready), written += ready;
         ctx->pass.held = held - ready;
         cs_copy(work, work + ready, ctx->pass.held);
@@ -114,7 +114,7 @@ cs_status cs_mode_update(cs_mode *ctx, uint8_t *out, size_t *written, const uint
     if (!grow(ctx, &ctx->pass.text_size, size))
         return end_message(ctx, CS_TOO_LONG);
     *written = feed(ctx, ctx->type->process, ctx->withholding ? NULL : out, in, size);
-    return CS_OK;
+    return cs_failed(&ctx->cipher) ? end_message(ctx, CS_CIPHER_FAILED) : CS_OK;
 }
 
 static cs_status check_tag(const cs_mode *ctx, const uint8_t *tag)
@@ -139,6 +139,8 @@ cs_status cs_mode_final(cs_mode *ctx, uint8_t *out, size_t *written, uint8_t *ta
     else
         type->process(ctx, ctx->pass.work, ctx->pass.held);
     bool checks = type->kind == CS_AEAD && ctx->params.decrypt;
+    if (cs_failed(&ctx->cipher))
+        status = CS_CIPHER_FAILED;
     if (!status && checks)
         status = check_tag(ctx, tag);
     if (status)

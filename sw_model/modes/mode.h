@@ -38,7 +38,8 @@ typedef enum {
     CS_BAD_TAG,
     CS_BAD_WRAP,
     CS_BAD_PADDING,
-    CS_UNVERIFIED     /* A second pass without a first one that passed. */
+    CS_UNVERIFIED,    /* A second pass without a first one that passed. */
+    CS_CIPHER_FAILED  /* Hardware did not answer, or lost its key. */
 } cs_status;
 
 /* A keyed cipher. Both directions take each block on its own, and allow `out` to be `in`. */
@@ -50,6 +51,8 @@ typedef struct {
     void (*decrypt)(const void *context, uint8_t *out, const uint8_t *in, size_t blocks);
     /* For CTR-ACPKM, which leaves the cipher under a later key; otherwise it may be null. */
     int (*init)(void *context, size_t block_size, const uint8_t *key, size_t key_size);
+    /* Null if the cipher cannot fail. Once this is true, nothing more is written out. */
+    const bool *failed;
 } cs_cipher;
 
 /* Defines `name##_cipher(context, block_size)` for a cipher with the interface of the reference's. */
@@ -68,7 +71,7 @@ typedef struct {
     }                                                                                             \
     static cs_cipher name##_cipher(name *ctx, size_t block_size)                                  \
     {                                                                                             \
-        return (cs_cipher){ctx, block_size, name##_e, name##_d, name##_i};                        \
+        return (cs_cipher){ctx, block_size, name##_e, name##_d, name##_i, NULL};                  \
     }
 
 /* Sizes are in bytes. A mode ignores the fields that it does not have. */

@@ -30,6 +30,11 @@ static inline size_t cs_min(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static inline bool cs_failed(const cs_cipher *cipher)
+{
+    return cipher->failed && *cipher->failed;
+}
+
 static inline void cs_encrypt_block(const cs_mode *ctx, uint8_t *block)
 {
     ctx->cipher.encrypt(ctx->cipher.context, block, block, 1);

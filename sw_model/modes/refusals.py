@@ -25,6 +25,7 @@ class Status(IntEnum):
     BAD_WRAP = auto()
     BAD_PADDING = auto()
     UNVERIFIED = auto()
+    CIPHER_FAILED = auto()
 
 
 class Refusal(CiphersliceError):

@@ -49,7 +49,9 @@ cs_status cs_wrap(const cs_cipher *cipher, uint8_t *data, size_t *size, size_t b
         xor_step(data, step + 1);
     }
     cs_wipe(pair, sizeof pair);
-    return CS_OK;
+    if (cs_failed(cipher))
+        cs_wipe(data, *size);
+    return cs_failed(cipher) ? CS_CIPHER_FAILED : CS_OK;
 }
 
 /* Tries every place in the last block for the padding's 1 bit, so that the time does not show which fits.
@@ -104,11 +106,12 @@ cs_status cs_unwrap(const cs_cipher *cipher, uint8_t *data, size_t *bits, size_t
         check |= data[i];
     size_t length = 8 * (size - block);
     uint32_t passed = cs_is_zero(check) & (padded ? find_length(&length, data, size - block, block) : 1);
+    passed &= !cs_failed(cipher);
     length &= -(size_t)passed;
     CS_DECLASSIFY(passed);
     CS_DECLASSIFY(length);
     *bits = length;
     data[length / 8] &= (uint8_t)(0xff00 >> length % 8);
     cs_wipe(data + (length + 7) / 8, size - (length + 7) / 8);
-    return passed ? CS_OK : CS_BAD_WRAP;
+    return passed ? CS_OK : cs_failed(cipher) ? CS_CIPHER_FAILED : CS_BAD_WRAP;
 }

@@ -1,7 +1,7 @@
 import pytest
 from cipherslice.networks import store
 from cipherslice.networks.network import Op
-from cipherslice.rtl.common import staging
+from cipherslice.rtl.common import staging, wide_sums
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,3 +18,15 @@ def test_stages_in_a_row_equal_the_network(name, basis, stages, random):
         assert all(arg >= piece.inputs for node in piece.nodes if node.op == Op.MUX for arg in node.args[1:])
     assert values == network.evaluate(inputs, 2**64 - 1)
     assert (len(pieces), sum(piece.size for piece in pieces)) == (stages, network.size)
+
+
+@given(count=st.integers(0, 64), random=st.randoms(use_true_random=True))
+def test_wide_sums_equal_the_layer(count, random):
+    network, ones = store.load("kalyna-mds", "lut4"), 2**64 - 1
+    inputs, addend = ([random.getrandbits(64) for _ in range(64)] for _ in range(2))
+    expected = network.evaluate(inputs, ones)
+    flat, added = wide_sums.flatten_lowest(network, count), wide_sums.with_addend(network)
+    assert flat.evaluate(inputs, ones) == expected
+    assert {flat.levels[wire] for wire in flat.outputs[:count]} <= {2}
+    assert added.evaluate(inputs + addend, ones) == [a ^ b for a, b in zip(expected, addend, strict=True)]
+    assert added.depth == network.depth

@@ -65,7 +65,7 @@ static cs_cipher keyed(bool gost, size_t block)
     static KALYNA kalyna;
     static KUZNYECHIK kuznyechik;
     if (block == 8)
-        return (cs_cipher){NULL, 8, toy, toy, NULL};
+        return (cs_cipher){NULL, 8, toy, toy, NULL, NULL};
     cs_cipher cipher = gost ? JOIN(KUZNYECHIK, _cipher)(&kuznyechik, block) : JOIN(KALYNA, _cipher)(&kalyna, block);
     CHECK(!cipher.init(cipher.context, block, key, gost ? 32 : block));
     return cipher;

@@ -1,0 +1,57 @@
+"""Faster XOR layers for the ECP5, whose wide multiplexers make an XOR of five or six inputs one level."""
+
+from dataclasses import replace
+
+from ...networks.network import Network, Node, Op
+
+_PARITY = 0x6996
+
+
+def _parity(nodes: list[Node], first: int, wires: list[int], inverted: bool = False) -> int:
+    """Append the XOR of ``wires`` to ``nodes``, which are numbered from ``first``, and return its wire."""
+    if len(wires) > 4:
+        halves = [_parity(nodes, first, wires[1:], flipped) for flipped in (inverted, not inverted)]
+        nodes.append(Node(Op.MUX, (wires[0], *halves)))
+    else:
+        nodes.append(Node(Op.LUT, tuple(wires), (_PARITY ^ -inverted) % (1 << (1 << len(wires)))))
+    return first + len(nodes) - 1
+
+
+def flatten_lowest(network: Network, count: int) -> Network:
+    """The same layer, with its lowest ``count`` outputs in two levels. Each may sum 24 inputs at most."""
+    nodes, units = list(network.nodes), [1 << bit for bit in range(network.inputs)]
+    groups = {
+        sum(units[arg] for arg in node.args): wire
+        for wire, node in enumerate(nodes, network.inputs)
+        if len(node.args) == 4 and max(node.args) < network.inputs
+    }
+
+    def flat_sum(row: int) -> int:
+        terms = []
+        while row:
+            bits = [bit for bit, unit in enumerate(units) if row & unit][:4]
+            group = next((group for group in groups if group & row == group), sum(1 << bit for bit in bits))
+            wire = groups.get(group) or (_parity(nodes, network.inputs, bits) if bits[1:] else bits[0])
+            if len(bits) == 4:
+                groups[group] = wire
+            terms.append(wire)
+            row ^= group
+        return _parity(nodes, network.inputs, terms)
+
+    rows = network.evaluate(units, (1 << network.inputs) - 1)
+    outputs = (*map(flat_sum, rows[:count]), *network.outputs[count:])
+    return Network(network.inputs, tuple(nodes), outputs).pruned()
+
+
+def with_addend(network: Network) -> Network:
+    """The layer, with one more input for each output, that is XORed into it in the last level."""
+    inputs, added = network.inputs, len(network.outputs)
+    nodes = [
+        replace(node, args=tuple(arg + added * (arg >= inputs) for arg in node.args))
+        for node in network.nodes
+    ]
+    outputs = [
+        _parity(nodes, inputs + added, [inputs + n, *nodes[wire - inputs].args])
+        for n, wire in enumerate(network.outputs)
+    ]
+    return Network(inputs + added, tuple(nodes), tuple(outputs)).pruned()
