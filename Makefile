@@ -1,9 +1,9 @@
 PYTHON ?= python3
 CIPHERSLICE = .venv/bin/cipherslice
 PYTEST = .venv/bin/pytest -n auto --dist worksteal
-STYLE = $(if $(SBOX),--sbox $(SBOX)) $(if $(TARGET),--target $(TARGET))
+STYLE = $(if $(SBOX),--sbox $(SBOX)) $(if $(TARGET),--target $(TARGET)) $(if $(BUS),--bus $(BUS))
 
-.PHONY: help setup sim formal synth test test-full lint clean
+.PHONY: help setup sim formal synth ip test test-full lint clean
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
@@ -11,7 +11,7 @@ help: ## list these targets
 setup: .venv/.installed ## install the command and its tools into this checkout
 	@.venv/bin/python -m cipherslice.support.tools
 
-sim: setup ## run the benches [CORE=name|all SEED=n WAVES=1 SBOX=style TARGET=family]
+sim: setup ## run the benches [CORE=name|all SEED=n WAVES=1 SBOX=style TARGET=family BUS=bus]
 	@$(CIPHERSLICE) sim $(CORE) $(STYLE) $(if $(SEED),--seed $(SEED)) $(if $(filter-out 0,$(WAVES)),--waves)
 
 formal: setup ## prove the catalogue [CORE=name SBOX=style TARGET=family]
@@ -19,6 +19,9 @@ formal: setup ## prove the catalogue [CORE=name SBOX=style TARGET=family]
 
 synth: setup ## measure area and speed: CORE=name TARGET=ecp5|ice40|asic [SBOX=style SPEED=6|8]
 	@$(CIPHERSLICE) synth $(CORE) $(STYLE) $(if $(SPEED),--speed $(SPEED))
+
+ip: setup ## export an IP block to build/ip: CORE=name [BUS=bus MODES=a,b TARGET=family SBOX=style]
+	@$(CIPHERSLICE) export $(CORE) $(STYLE) $(if $(MODES),--modes $(MODES)) -o build/ip
 
 test: setup ## run the tests that need nothing more
 	$(PYTEST) -m "not full"

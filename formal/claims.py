@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..rtl.modes.wrapper import Wrapper
 from ..synth.verilog import Design
-from . import control, function, modes
+from . import buses, control, function, modes
 from .algebra import NotProved
 
 CHECKER = "GF(2) checker"
@@ -39,7 +39,14 @@ class Claim:
 
 
 def claims(design: Design) -> list[Claim]:
-    """Of a core with modes, those of the modes. The core inside is proved under its own name."""
+    """Those of the design's outermost layer. What is inside a bus or modes is proved under its own name."""
+    if design.bus:
+        found = [Claim(design, "the bus's handshakes", "sby: abc pdr", buses.prove_handshakes)]
+        if design.has_registers and "key" in design.core.payloads:
+            found.append(
+                Claim(design, "no key bit reaches the read data", "sby: abc pdr", buses.prove_secrecy)
+            )
+        return found
     if isinstance(design.core, Wrapper):
         return [Claim(design, *entry) for entry in modes.CLAIMS]
     entries = [

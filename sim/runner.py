@@ -43,7 +43,7 @@ def _build(design: Design, waves: bool) -> Path:
 
 def _bench(design: Design) -> str:
     if design.bus:
-        return "axis_bench" if design.bus == "axis" else "register_bench"
+        return "register_bench" if design.has_registers else "axis_bench"
     return "mode_bench" if isinstance(design.core, Wrapper) else "bench"
 
 

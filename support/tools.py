@@ -15,16 +15,18 @@ from .errors import CiphersliceError
 from .paths import BUILD, TOOLS
 
 CONDA_PACKAGES = ("verilator=5.052", "yosys=0.69", "ccache=4")
+"""Those on which cached results depend."""
+_ALL_PACKAGES = (*CONDA_PACKAGES, "iverilog=13")
 
 
 def install() -> None:
-    """Put Verilator, Yosys and a C++ compiler from conda-forge in place, unless they are there."""
-    stamp, wanted = TOOLS / ".installed", f"{CONDA_PACKAGES} in {TOOLS}"
+    """Put Verilator, Yosys, Icarus and a C++ compiler from conda-forge in place, unless they are there."""
+    stamp, wanted = TOOLS / ".installed", f"{_ALL_PACKAGES} in {TOOLS}"
     TOOLS.mkdir(parents=True, exist_ok=True)
     with FileLock(TOOLS / ".lock"):
         if stamp.exists() and stamp.read_text() == wanted:
             return
-        print(f"Installing {', '.join(CONDA_PACKAGES)} into {TOOLS} (1.6 GB, once)", file=sys.stderr)
+        print(f"Installing {', '.join(_ALL_PACKAGES)} into {TOOLS} (1.6 GB, once)", file=sys.stderr)
         try:
             asyncio.run(_install_conda_packages())
         except Exception as error:  # rattler's errors share no base class
@@ -36,7 +38,7 @@ async def _install_conda_packages() -> None:
     import rattler
 
     records = await rattler.solve(
-        ["conda-forge"], CONDA_PACKAGES, virtual_packages=rattler.VirtualPackage.detect()
+        ["conda-forge"], _ALL_PACKAGES, virtual_packages=rattler.VirtualPackage.detect()
     )
     # No stamp means that any package there may be half unpacked, or bound to another path.
     shutil.rmtree(TOOLS / "conda-meta", ignore_errors=True)

@@ -88,13 +88,22 @@ def _field(entry: dict[str, Any], name: str, kind: type, default: object = None)
 
 
 def _case(name: str, entry: dict[str, Any], with_modes: bool) -> Case | Skipped:
+    algorithm, mode = algorithms.find(_field(entry, "algorithm", str)), _field(entry, "mode", str).lower()
+    if not with_modes and mode not in MODES[algorithm.kind]:
+        return Skipped(name, f"a bare core has no mode {mode}")
+    case = parse(name, entry)
+    message.check(case.job, len(case.input))
+    return case
+
+
+def parse(name: str, entry: dict[str, Any]) -> Case:
+    """Without the checks of each mode, which need the C model."""
+
     def hex_field(field: str, default: str | None = None) -> bytes:
         return parse_hex(_field(entry, field, str, default), f'"{field}"')
 
     algorithm = algorithms.find(_field(entry, "algorithm", str))
     mode, params = _field(entry, "mode", str).lower(), _field(entry, "params", dict, {})
-    if not with_modes and mode not in MODES[algorithm.kind]:
-        return Skipped(name, f"a bare core has no mode {mode}")
     repeat, data = _field(params, "repeat", int, 1), hex_field("input")
     if not 0 <= repeat <= FILE_LIMIT // max(len(data), 1):
         raise CiphersliceError(f'"repeat" must give a message of 0 to {FILE_LIMIT:,} bytes')
@@ -116,7 +125,6 @@ def _case(name: str, entry: dict[str, Any], with_modes: bool) -> Case | Skipped:
     job = Job(algorithm=algorithm, mode=mode, key=key, iv=iv, aad=aad, **numbers)
     if (tag and not job.tag_size) or (output and mode in MACS):
         raise CiphersliceError(f'{job.title} has no "{"output" if mode in MACS else "tag"}"')
-    message.check(job, len(data))
     sections = (job.skip_blocks or 0) * algorithm.block_size // modes.section_bytes(job)
     if mode == "ctr-acpkm" and sections > KEY_CHANGE_LIMIT:
         raise CiphersliceError(f'"skip_blocks" may pass over at most {KEY_CHANGE_LIMIT:,} sections')

@@ -125,6 +125,7 @@ class Peripheral(wiring.Component):
         m.d.comb += [
             *(status[name].eq(getattr(engine, name)) for name in ("done", "busy", "keyed", "space", "level")),
             status.wiping.eq(wiping),
+            status.new_key.eq(engine.key.written.any() if engine.key else 0),
             status.error.eq(errors.any()),
             status.readable.eq(engine.o.valid),
             status.writable.eq(engine.space >= shape.depth // 2),

@@ -102,7 +102,7 @@ class Packer(wiring.Component):
                     m.d.sync += beat.data.word_select(word, NARROW).eq(entry.data)
                     m.d.sync += beat.keep.word_select(word, 4).eq(entry.keep)
             m.d.sync += self.o.valid.eq(entry.last | (0 if self._parts else place[-1] & has_bytes))
-        with m.Elif(self.i.valid):
+        with m.Elif(self.i.valid & ~joins):
             m.d.sync += self.o.valid.eq(1)
         with m.If(transfers(self.o)):
             m.d.sync += [self.o.valid.eq(0), self.held.eq(0), place.eq(1), beat.keep.eq(0)]

@@ -16,9 +16,20 @@ class KeyRegister:
 
     ``complete`` falls with a key's first beat and rises after its last, so a partial key is never used.
     ``rotate`` turns the key by one word, lowest to highest; it must not coincide with a beat.
+    ``buffers``, if given, is high whenever the port is ready. Each beat then reaches ``value`` a cycle late,
+    which keeps the handshake off its wide enable.
     """
 
-    def __init__(self, m: Module, port: Any, bits: int, *, clear: Value, rotate: Value | None = None) -> None:
+    def __init__(
+        self,
+        m: Module,
+        port: Any,
+        bits: int,
+        *,
+        clear: Value,
+        rotate: Value | None = None,
+        buffers: Value | None = None,
+    ) -> None:
         self.value = Signal(bits, name="key", reset_less=True)
         self.complete = Signal(name="key_complete")
         beat = Signal(range(bits // WORD), name="key_beat")
@@ -28,6 +39,9 @@ class KeyRegister:
         with m.If(transfers(port)):
             m.d.sync += [beat.eq(beat + 1), self.complete.eq(is_last)]
         word, shift = port.payload.data, transfers(port)
+        if buffers is not None:
+            word, shift = Signal(WORD, name="key_word", reset_less=True), layers.delay(m, "key_shifts", shift)
+            layers.load(m, word, port.payload.data, enable=buffers, clear=clear)
         if rotate is not None:
             word, shift = Mux(rotate, self.value[:WORD], word), shift | rotate
         layers.load(m, self.value, Cat(self.value[WORD:], word), enable=shift, clear=clear)

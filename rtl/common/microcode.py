@@ -8,7 +8,6 @@ from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from .cells import Lookup, Rom, connect
-from .core import flags
 from .layers import choose, delay
 
 Word = Mapping[str, int]
@@ -18,7 +17,9 @@ Routines = Mapping[str, Sequence[Word]]
 
 
 class _Program:
-    def __init__(self, m: Module, routines: Routines, fields: Collection[str] = ()) -> None:
+    def __init__(
+        self, m: Module, routines: Routines, fields: Collection[str] = (), *, reset_less: bool = False
+    ) -> None:
         self._m = m
         words = [word for routine in routines.values() for word in routine]
         names = dict.fromkeys([*(name for word in words for name in word), *fields])
@@ -27,7 +28,7 @@ class _Program:
         )
         self._codes = [self._layout.const(word).as_bits() for word in words]
         self._starts = dict(zip(routines, accumulate(map(len, routines.values()), initial=0), strict=False))
-        self.word: Any = Signal(self._layout, name="word", init=words[0])
+        self.word: Any = Signal(self._layout, name="word", init=words[0], reset_less=reset_less)
 
 
 class Microcode(_Program):
@@ -51,18 +52,19 @@ class PacedMicrocode(_Program):
     """For clocks too fast to read a table in one cycle: a word lasts ``SHORTEST`` cycles plus its ``wait``.
 
     A word with ``idle`` lasts until ``resume``, and the last word leads back to the routine ``idle``.
-    ``due`` is high in a word's last cycle but one.
+    ``due`` is high in a word's last cycle but one. It obeys ``reset``, and not the domain's.
     """
 
     SHORTEST = 4
     LONGEST = SHORTEST + 15
 
-    def __init__(self, m: Module, routines: Routines, *, resume: Value) -> None:
+    def __init__(self, m: Module, routines: Routines, *, resume: Value, reset: Value) -> None:
         *_, last = routines
         looping = {**routines, last: [*routines[last][:-1], {**routines[last][-1], "loops": 1}]}
-        super().__init__(m, looping, ["wait"])
+        super().__init__(m, looping, ["wait"], reset_less=True)
+        self._reset = reset
         word, size = self.word, self._layout.size
-        address = Signal(range(len(self._codes)), name="address", init=1)  # Of the following word.
+        address = Signal(range(len(self._codes)), name="address", init=1, reset_less=True)  # The next word's.
         pages = [self._codes[start : start + 16] for start in range(0, len(self._codes), 16)]
         read = [
             delay(m, "page", connect(m, f"microcode{n}", Lookup([*page, *[0] * 16][:16], size), address[:4]))
@@ -70,8 +72,9 @@ class PacedMicrocode(_Program):
         ]
         following: Any = self._layout(delay(m, "following", choose(address[4:], read)))
 
-        self.due, ends = flags("due ends")
-        timer = Signal(len(word.wait) + 1, init=routines[next(iter(routines))][0].get("wait", 0))
+        self.due, ends = (Signal(name=name, reset_less=True) for name in ("due", "ends"))
+        first_wait = routines[next(iter(routines))][0].get("wait", 0)
+        timer = Signal(len(word.wait) + 1, init=first_wait, reset_less=True)
         expired = timer[-1]
         m.d.sync += [self.due.eq(expired & ~self.due & ~ends & (~word.idle | resume)), ends.eq(self.due)]
         with m.If(ends):
@@ -82,12 +85,12 @@ class PacedMicrocode(_Program):
             ]
         with m.Elif(~expired):
             m.d.sync += timer.eq(timer - 1)
+        with m.If(reset):
+            m.d.sync += [each.eq(each.init) for each in (word.as_value(), address, timer, self.due, ends)]
 
     def at_end(self, field: str) -> Signal:
         """A register that is high in the last cycle of each word that has ``field`` set."""
-        pulse = Signal(name=f"{field}_pulse")
-        self._m.d.sync += pulse.eq(self.due & self.word[field])
-        return pulse
+        return delay(self._m, f"{field}_pulse", self.due & self.word[field] & ~self._reset)
 
     @classmethod
     def lasting(cls, cycles: int, word: Word) -> list[Word]:

@@ -50,7 +50,7 @@ class PipelinedCipher(BlockCore):
         self.queue = Queue(depth=shape.depth, links=links, capacity=LINK_DEPTH * links)
         self._program = self._routines(flush=FETCH_STAGES + shape.depth + (LINK_DEPTH + 1) * links)
         self.timing = Timing(
-            wipe=PacedMicrocode.cycles(self._program["wipe"]) + 1,
+            wipe=PacedMicrocode.cycles(self._program["wipe"]) + 3,
             key_setup=PacedMicrocode.cycles(self._program["schedule"]) + PacedMicrocode.SHORTEST,
             latency=shape.depth + 2 * links,
             block=shape.passes / lanes if shape.passes % lanes else shape.passes // lanes,
@@ -80,13 +80,17 @@ class PipelinedCipher(BlockCore):
 
     def build(self, m: Module) -> None:
         shape = self._shape
-        resume, pending, keyed = flags("resume pending keyed")
-        code = PacedMicrocode(m, self._program, resume=resume)
-        wipes = delay(m, "wipes", code.word.wipes)
-        key = keys.KeyRegister(m, self.key, self.key_bits, rotate=code.at_end("rotate_key"), clear=wipes)
+        resume, pending, keyed, awake = flags("resume pending keyed awake")
+        # The sequencer can be across the chip from the output, so it is reset late, and ignored until then.
+        wiped = delay(m, "wiped", self.wiping)
+        m.d.sync += awake.eq(~wiped)
+        code = PacedMicrocode(m, self._program, resume=resume, reset=delay(m, "restarts", wiped))
+        wipes, idle = delay(m, "wipes", code.word.wipes), code.word.idle & awake
+        rotate, buffers = code.at_end("rotate_key"), code.word.idle if shape.passes == 1 else None
+        key = keys.KeyRegister(m, self.key, self.key_bits, rotate=rotate, clear=wipes, buffers=buffers)
         with m.If(transfers(self.key)):
             m.d.sync += [keyed.eq(0), pending.eq(key.last_beat)]
-        with m.If(code.at_end("finishes")):
+        with m.If(code.at_end("finishes") & awake):
             m.d.sync += [keyed.eq(1), pending.eq(0)]
 
         rings = Rings(m, shape, self.style, code, key.value, wipes)
@@ -100,10 +104,10 @@ class PipelinedCipher(BlockCore):
             depth=shape.depth,
             period=shape.passes,
             reset=self.wiping,
-            wiped=code.word.idle,
+            wiped=idle,
         )
         m.d.comb += [
             resume.eq(pending & ledger.drained),
-            self.key.ready.eq(code.word.idle & ~pending),
+            self.key.ready.eq(idle & ~pending),
             self.i.ready.eq(rings.by_pass("vacant", [1], 0) & keyed & ledger.room),
         ]

@@ -75,7 +75,7 @@ class Rings:
     ) -> None:
         self._m, self._shape, self._style, self._code = m, shape, style, code
         cipher, word = shape.cipher, code.word
-        self._phase = Signal(range(shape.passes), name="phase")
+        self._phase = Signal(range(shape.passes), name="phase", reset_less=True)
         m.d.sync += self._phase.eq(Mux(word.run & (self._phase != shape.passes - 1), self._phase + 1, 0))
         self._state = Signal(cipher.block_bits, name="state", reset_less=True)
         self._store = {
@@ -156,7 +156,8 @@ class Rings:
     def result(self, beat: Value) -> Value:
         """What a beat that enters in its turn has become ``depth`` cycles later."""
         m, shape = self._m, self._shape
-        entering = delay(m, "entering", Mux(delay(m, "open", self._code.word.run), beat, 0))
+        shut = delay(m, "shut", ~self._code.word.run, 1 + (shape.passes == 1))
+        entering = delay(m, "entering", Mux(shut, 0, beat))
         entering = delay(m, "travelling", entering, shape.travel)
         returns = self.by_pass("returns", [laps > 0 for laps in range(shape.passes)], shape.to_ring)
         results = []

@@ -44,14 +44,30 @@ def flatten_lowest(network: Network, count: int) -> Network:
 
 
 def with_addend(network: Network) -> Network:
-    """The layer, with one more input for each output, that is XORed into it in the last level."""
+    """A layer of three levels, with one more input for each output. That is XORed in, and may be a level late."""
     inputs, added = network.inputs, len(network.outputs)
+    first = inputs + added
     nodes = [
         replace(node, args=tuple(arg + added * (arg >= inputs) for arg in node.args))
         for node in network.nodes
     ]
-    outputs = [
-        _parity(nodes, inputs + added, [inputs + n, *nodes[wire - inputs].args])
-        for n, wire in enumerate(network.outputs)
-    ]
-    return Network(inputs + added, tuple(nodes), tuple(outputs)).pruned()
+    levels = Network(first, tuple(nodes), ()).levels
+
+    def early_terms(wire: int) -> list[int]:
+        """Wires of the first level whose XOR is ``wire``."""
+        args = [wire] if levels[wire] < 2 else list(nodes[wire - first].args)
+        bare = [arg for arg in args if arg < inputs]
+        if len(args) == 4 and bare[1:]:
+            return [*(arg for arg in args if arg not in bare), _parity(nodes, first, bare)]
+        return args
+
+    def joined(wire: int, addend: int) -> int:
+        args = nodes[wire - first].args
+        terms, arg = min(((early_terms(arg), arg) for arg in args), key=lambda pair: len(pair[0]))
+        if len(terms) == 4:
+            return _parity(nodes, first, [addend, *args])
+        others = [other for other in args if other != arg]
+        return _parity(nodes, first, [*others, _parity(nodes, first, [*terms, addend])])
+
+    outputs = tuple(joined(wire + added, inputs + n) for n, wire in enumerate(network.outputs))
+    return Network(first, tuple(nodes), outputs).pruned()

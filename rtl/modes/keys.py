@@ -28,7 +28,7 @@ class Keys:
             Signal(range(self._words), name="key_index"),
         )
         awake = Signal(name="awake")
-        m.d.sync += awake.eq(awake | inner.ready & ~pace.clear)
+        m.d.sync += awake.eq(~pace.clear)
         m.d.comb += port.ready.eq(awake & between & ~self.busy & ~self._derived)
         m.d.comb += [inner.valid.eq(self._offered), inner.payload.data.eq(word)]
 

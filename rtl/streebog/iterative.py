@@ -14,6 +14,7 @@ from .definition import BITS, BLOCK, CONSTANTS, LENGTH, LPS, SIZE, TOTAL, H, Str
 
 _WORDS = BITS // WORD
 _STEPS = 27
+_SHORT_SEED = Const(int.from_bytes(b"\1" * (BITS // 8)), BITS)
 _TALLY = range(2, 2 + _WORDS + 1)
 
 
@@ -38,17 +39,17 @@ def _compression() -> list[Word]:
 
 
 def _serial_sum(m: Module, name: str, word: Any, a: Value, b: Value) -> Value:
-    """One word of a 512-bit sum, a cycle late."""
+    """One word of a 512-bit sum."""
     carry = Signal(name=f"{name}_carry")
     total, carry_out = layers.add(a, b, carry)
     m.d.sync += carry.eq(carry_out & word.tallies)
-    return layers.delay(m, f"{name}_word", total)
+    return total
 
 
 class IterativeStreebog(StreebogCore):
     """One LPS in two stages serves the key and the data in turn, while the next block is gathered."""
 
-    timing = Timing(wipe=_WORDS + 3, latency=_WORDS + 4 * _STEPS + 1, block=_STEPS)
+    timing = Timing(wipe=_WORDS + 4, latency=_WORDS + 4 * _STEPS + 2, block=_STEPS)
     state_map = StateMap(
         "starts",
         (
@@ -69,10 +70,11 @@ class IterativeStreebog(StreebogCore):
             m,
             {
                 "erase": [
-                    *[{**erase, "tallies": 1}] * _WORDS,
+                    *[{**erase, "tallies": 1}] * (_WORDS + 1),
                     {**erase, "saves": 1},
                     {"erased": 1, "flushes": 1},
                 ],
+                "seed": [{"seeds": 1, "flushes": 1, "rounds": 1}],
                 "idle": [{"idle": 1, "round": 1}],
                 "compress": _compression(),
                 "digest": [{"saves": 1}, {"emits": 1}],
@@ -83,7 +85,7 @@ class IterativeStreebog(StreebogCore):
             Signal(BITS, name=name, reset_less=True)
             for name in ("state", "saved", "length", "total", "block")
         )
-        gathering, fresh, short, seeds = flags("gathering fresh short seeds")
+        gathering, fresh, short, arrives, completes = flags("gathering fresh short arrives completes")
         loaded = Signal()  # `block` awaits its compression.
         # What follows the block that is being compressed. With none set, more of the message does.
         length_next, total_next, digest_next, finishing = flags(
@@ -98,16 +100,20 @@ class IterativeStreebog(StreebogCore):
             code.jump("idle")
         with m.Elif(transfers(self.o) & last):
             code.jump("erase")
-        with m.Elif(starts | ~word.idle & ~word.emits):
+        with m.Elif(starts | ~word.idle & ~word.emits & (~word.seeds | completes)):
             code.step()
         with m.If(starts):
             m.d.sync += loaded.eq(0)
 
         padder = Padder(m, self.i, wanted=gathering, words=_WORDS, marker=1)
+        padded = layers.delay(m, "padded", Mux(gathering, padder.word, 0))
+        m.d.sync += [arrives.eq(padder.strobe), completes.eq(padder.ends_block)]
         with m.If(padder.ends_block):
-            m.d.sync += [gathering.eq(0), loaded.eq(1), seeds.eq(0), length_next.eq(padder.ends_message)]
+            m.d.sync += [gathering.eq(0), length_next.eq(padder.ends_message)]
+        with m.If(completes):
+            m.d.sync += loaded.eq(1)
         with m.If(word.erased):
-            m.d.sync += [gathering.eq(1), fresh.eq(1), seeds.eq(1), finishing.eq(0)]
+            m.d.sync += [gathering.eq(1), fresh.eq(1), finishing.eq(0)]
         with m.If(fresh & transfers(self.i)):
             # The short digest starts from 01 in every byte, and is the second half of h.
             m.d.sync += [fresh.eq(0), short.eq(~self.i.payload.variant)]
@@ -116,16 +122,18 @@ class IterativeStreebog(StreebogCore):
         # Once the rounds have read the block, it and both sums go round a word at a time.
         # New words come a cycle late, so the first to be shifted in is shifted out again.
         bits = layers.delay(m, "bits", Mux(word.tally_next, padder.size.shift_left(3), Const(0, WORD)))
-        length_word = _serial_sum(m, "length", word, length[:WORD], bits)
-        total_word = _serial_sum(m, "total", word, total[:WORD], block[:WORD])
         closing = total_next | digest_next | word.erases
-        kept_length = Mux(length_next | closing, 0, length_word)
+        length_sum = _serial_sum(m, "length", word, length[:WORD], bits)
+        total_sum = _serial_sum(m, "total", word, total[:WORD], block[:WORD])
+        length_word = layers.delay(m, "length_word", length_sum)
+        kept_length = layers.delay(m, "kept_length", Mux(length_next | closing, 0, length_sum))
+        kept_total = layers.delay(m, "kept_total", Mux(closing, 0, total_sum))
         old_total = layers.delay(m, "old_total", total[:WORD])
         with m.If(word.tallies):
-            m.d.sync += [shift_in(length, kept_length), shift_in(total, Mux(closing, 0, total_word))]
-        with m.If(word.tallies | padder.strobe):
+            m.d.sync += [shift_in(length, kept_length), shift_in(total, kept_total)]
+        with m.If(word.tallies | arrives):
             closing_word = Mux(word.erases, 0, Mux(total_next, old_total, length_word))
-            m.d.sync += shift_in(block, Mux(word.tallies, closing_word, padder.word))
+            m.d.sync += shift_in(block, Mux(word.tallies, closing_word, padded))
         with m.If(word.tally_ends):
             m.d.sync += [
                 Cat(length_next, total_next, digest_next, finishing).eq(
@@ -141,9 +149,9 @@ class IterativeStreebog(StreebogCore):
             m.d.sync += saved.eq(state)
         with m.Elif(word.tallies | transfers(self.o)):
             m.d.sync += shift_in(saved, changed ^ kept_length)
-        self._compress(m, word, state, layers.any_of((word.adds_block, block), (word.adds_saved, saved)))
-        with m.If(seeds):
-            m.d.sync += state[::8].eq(short.replicate(BITS // 8))
+        ones = layers.delay(m, "ones", word.seeds & short & ~completes)
+        extra = layers.any_of((word.adds_block, block), (word.adds_saved, saved), (ones, _SHORT_SEED))
+        self._compress(m, word, state, extra)
 
         beat = self.o.payload
         with m.If(word.emits):

@@ -29,4 +29,4 @@ def test_wide_sums_equal_the_layer(count, random):
     assert flat.evaluate(inputs, ones) == expected
     assert {flat.levels[wire] for wire in flat.outputs[:count]} <= {2}
     assert added.evaluate(inputs + addend, ones) == [a ^ b for a, b in zip(expected, addend, strict=True)]
-    assert added.depth == network.depth
+    assert added.depth == network.depth == 3

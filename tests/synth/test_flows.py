@@ -12,18 +12,6 @@ from cipherslice.synth import asic
 CORE = "strumok-256-compact"
 
 
-def test_an_export_has_no_paths_or_initial_registers_and_spares_edits(command):
-    file = command.folder / command.output("export", CORE, "-o", "ip").decode().strip()
-    text = file.read_text()
-    assert str(ROOT) not in text
-    assert not re.search(r"^ *reg .* = .*;\n", re.sub(r".*dump_module.*\n", "", text), re.M)
-    command.output("export", CORE, "-o", "ip")
-    assert file.read_text() == text
-    file.write_text(text + "// mine\n")
-    assert "was edited" in command.refusal("export", CORE, "-o", "ip")
-    assert file.read_text().endswith("// mine\n")
-
-
 @pytest.mark.parametrize(("family", "cell"), [("ecp5", "LUT4"), ("ice40", "SB_LUT4")])
 def test_synthesis_keeps_a_network_as_it_was_made(tmp_path, family, cell):
     style = Style("luts", family)

@@ -1,0 +1,1 @@
+"""Cores as IP blocks: Verilog, a bench, a driver and a datasheet."""

@@ -1,0 +1,31 @@
+"""Known answers for an exported bench and datasheet."""
+
+import json
+from random import Random
+
+from ..rtl.common.core import Core
+from ..sim import jobs, mode_beats, passes
+from ..sim.passes import Pass
+from ..sw_model import vectors
+
+
+def _published(core: Core, mode: str) -> list[tuple[str, Pass]]:
+    found = []
+    for entry in json.loads(vectors.EXAMPLES.read_text())["cases"]:
+        case = vectors.parse(entry["id"], entry)
+        job = case.job
+        runs = core.kind != "block" or mode_beats.in_hardware(job)
+        if job.algorithm.name in core.algorithms and job.mode == mode and runs and not case.offset:
+            sealed = (case.output or b"") + (case.tag or b"")
+            found += ((case.id, one) for one in passes.both_ways(core, job, case.input, sealed))
+    return found
+
+
+def for_core(core: Core) -> list[tuple[str, Pass]]:
+    """The standards' examples, with their names. A mode that has none at this size takes the C model's answer."""
+    found = []
+    for mode in jobs.modes(core):
+        found += _published(core, mode) or [
+            (f"{mode} by the C model", one) for one in passes.at_random(core, mode, Random(0))
+        ]
+    return found
