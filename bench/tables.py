@@ -1,19 +1,13 @@
-"""The tables of measured figures in the docs. `python -m cipherslice.bench.tables` writes them again."""
+"""Tables of measured figures."""
 
-import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from tabulate import tabulate
 
 from ..rtl import catalog
-from ..support.files import whole_output
-from ..support.paths import ROOT
-from . import rows
 from .rows import Row
 from .targets import TARGETS
 
-PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "cores.md")
 COLUMNS = {
     "core": "core",
     "device": "device",
@@ -94,33 +88,10 @@ def _cycles(recorded: Sequence[Row]) -> str:
     return _table(["core", "beat bits", "block", "latency", "key set-up", "IV set-up", "wipe"], lines)
 
 
-_TABLES: dict[str, Callable[[Sequence[Row]], str]] = {
+TABLES: dict[str, Callable[[Sequence[Row]], str]] = {
     "headline": _headline,
     "targets": _targets,
     "fpga": lambda recorded: measured([row for row in recorded if row["target"] != "asic"], FPGA_COLUMNS),
     "asic": lambda recorded: measured([row for row in recorded if row["target"] == "asic"], ASIC_COLUMNS),
     "cycles": _cycles,
 }
-
-
-def current(page: Path) -> str:
-    """A page with each ``<!-- table NAME -->`` ... ``<!-- end -->`` filled in."""
-    recorded = rows.load()
-    pattern = r"(<!-- table (\w+) -->\n).*?(<!-- end -->)"
-    return re.sub(
-        pattern,
-        lambda found: f"{found[1]}{_TABLES[found[2]](recorded)}\n{found[3]}",
-        page.read_text(),
-        flags=re.S,
-    )
-
-
-def refresh() -> None:
-    for page in PAGES:
-        text = current(page)
-        with whole_output(page) as file:
-            file.write(text.encode())
-
-
-if __name__ == "__main__":
-    refresh()

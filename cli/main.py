@@ -19,7 +19,7 @@ COMMANDS = {
     "mac": ("digest", "print or check authentication tags"),
     "vectors": ("vectors", "run a file of test vectors"),
     "sbox": ("sbox", "print a stored network, or search for one"),
-    "export": ("export", "write a core as Verilog"),
+    "export": ("export", "write a core as an IP block"),
     "synth": ("synthesize", "measure a core's area and speed"),
     "bench": ("bench", "time the software"),
 }

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..bench import rows, tables, targets
+from ..export import pages
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
 from ..support.errors import CiphersliceError, unknown_name
@@ -36,7 +37,7 @@ def run(args: Namespace) -> int:
     for option, target in (("speed", "ecp5"), ("liberty", "asic")):
         if getattr(args, option) and args.target != target:
             raise CiphersliceError(f"--{option} is for the {target} target only")
-    if args.record and not tables.PAGES[0].exists():
+    if args.record and not pages.PAGES[0].exists():
         raise CiphersliceError("--record is for a checkout of the project")
     family = None if args.target == "asic" else args.target
     design = Design(args.core, catalog.choose_style(args.core, args.sbox, family))
@@ -47,7 +48,7 @@ def run(args: Namespace) -> int:
     row = rows.measure(design, args.target, speed, seeds, args.liberty)
     rows.save(row, rows.RECORDED if args.record else rows.OWN)
     if args.record:
-        tables.refresh()
+        pages.refresh()
     fields = tables.ASIC_COLUMNS if family is None else tables.FPGA_COLUMNS
     print(json.dumps(row, indent=2) if args.json else tables.measured([row], fields, "simple"))
     return 0

@@ -14,7 +14,8 @@ from . import examples
 _MOST_CYCLES = 1_000_000
 
 # The bench changes inputs on the falling edge, and looks at outputs just before the rising one.
-_FRAME = """// Prints PASS, or stops with FAIL. With Icarus: iverilog -g2005 {top}.v bench/{top}_bench.v && vvp a.out
+_FRAME = """// Prints PASS, or stops with FAIL. With Icarus:
+// iverilog -g2005 {top}.v bench/{top}_bench.v && vvp a.out
 module {top}_bench;
   reg clk = 0;
   always #5 clk = !clk;
@@ -52,7 +53,8 @@ _ACCESSES = {
         *("wb_ack", "value = wb_dat_r;", "{wb_cyc, wb_stb} = 0;"),
     ),
     "apb": (
-        "s_apb_psel = 1; s_apb_pwrite = writes; s_apb_paddr = offset; s_apb_pstrb = 15; s_apb_pwdata = word;\n"
+        "s_apb_psel = 1; s_apb_pwrite = writes; s_apb_paddr = offset;\n"
+        "      s_apb_pstrb = 15; s_apb_pwdata = word;\n"
         "      @(negedge clk) s_apb_penable = 1;",
         *("s_apb_pready", "value = s_apb_prdata;", "{s_apb_psel, s_apb_penable} = 0;"),
     ),
@@ -60,7 +62,8 @@ _ACCESSES = {
         "s_axil_awaddr = offset; s_axil_araddr = offset; s_axil_wdata = word; s_axil_wstrb = 15;\n"
         "      {s_axil_awvalid, s_axil_wvalid, s_axil_arvalid} = {writes, writes, !writes};\n"
         "      #4 while ((s_axil_awready || s_axil_arready) !== 1'b1) #10;\n"
-        "      @(negedge clk) {s_axil_awvalid, s_axil_wvalid, s_axil_arvalid, s_axil_bready, s_axil_rready} = 3;",
+        "      @(negedge clk) {s_axil_awvalid, s_axil_wvalid, s_axil_arvalid} = 0;\n"
+        "      {s_axil_bready, s_axil_rready} = 3;",
         *("(s_axil_bvalid || s_axil_rvalid)", "value = s_axil_rdata;", "{s_axil_bready, s_axil_rready} = 0;"),
     ),
 }

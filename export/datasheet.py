@@ -20,8 +20,8 @@ _RESETS = {
     "async-low": "`rst_n` is active low. It takes effect at once, and ends two clock edges after it rises. "
     "Secrets are overwritten only while the clock runs.",
 }
-_STREAM = """A beat moves on a rising edge when its `valid` and `ready` are both high. Hold a beat still until then.
-A message's bytes end at the first clear bit of `keep` in the beat that has `last`.
+_STREAM = """A beat moves on a rising edge when its `valid` and `ready` are both high.
+Hold a beat still until then. A message's bytes end at the first clear bit of `keep` in the beat that has `last`.
 
 ```
 clk    _/‾\\_/‾\\_/‾\\_/‾\\_/‾\\_/‾\\_
@@ -75,8 +75,8 @@ def _interface(design: Design) -> list[str]:
     core = design.core
     if design.has_registers:
         steps = (
-            "Wait until STATUS is not `wiping`. Write KEY, CONFIG and IV, and then `start` to COMMAND. Write the "
-            "message to DATA_IN and end it with TAIL, while you read DATA_OUT. At `done`, check ERRORS. "
+            "Wait until STATUS is not `wiping`. Write KEY, CONFIG and IV, and then `start` to COMMAND. "
+            "Write the message to DATA_IN and end it with TAIL, while you read DATA_OUT. At `done`, check ERRORS. "
             f"Each FIFO holds {Shape.of(core).depth} words. `driver/device.h` does all this in C."
         )
         return [_DIAGRAMS[str(design.bus)], "## Registers", steps, register_map.table()]
@@ -90,9 +90,9 @@ def _interface(design: Design) -> list[str]:
     if isinstance(core, BlockModes):
         modes = ", ".join(f"{CODES[mode]} {mode}" for mode in core.modes)
         texts.append(
-            f"A message is a header beat (`part` 0) with the IV, `mode` ({modes}) and `decrypt`; then any associated "
-            "data (1), the text (2), and any tag to check (3). `keep` counts on every beat. GCM and MGM decrypt "
-            "after a first pass with `verify`. Bit 0 of `error` is misuse, and bit 1 a bad tag."
+            f"A message is a header beat (`part` 0) with the IV, `mode` ({modes}) and `decrypt`; then any "
+            "associated data (1), the text (2), and any tag to check (3). `keep` counts on every beat. "
+            "GCM and MGM decrypt after a first pass with `verify`. Bit 0 of `error` is misuse, and bit 1 a bad tag."
         )
     return texts
 
@@ -131,8 +131,8 @@ def _cycles(design: Design) -> list[str]:
     ]
     texts = [
         _table(["figure", *timings, "meaning"], lines),
-        "With no stalls, the result of n blocks ends about `iv_setup + latency + (n - 1) * block` cycles after they "
-        "start. No count depends on a key or on data.",
+        "With no stalls, the result of n blocks ends about `iv_setup + latency + (n - 1) * block` "
+        "cycles after they start. No count depends on a key or on data.",
     ]
     if isinstance(core, BlockModes):
         rates = [
@@ -168,11 +168,13 @@ def text(design: Design) -> str:
     )
     sections = [
         f"# {design.top}",
-        f"{', '.join(design.core.algorithms)}, in Verilog-2005. Made by `cipherslice export {design.arguments}`. {cells}".strip(),
+        f"{', '.join(design.core.algorithms)}, in Verilog-2005. {cells}".strip(),
+        f"Made by `cipherslice export {design.arguments}`.",
         f"To check it: `iverilog -g2005 {design.top}.v bench/{design.top}_bench.v && vvp a.out`",
         "## Ports",
         _table(["port", "direction", "bits"], ports),
-        f"{_RESETS[design.reset]} One cycle of `zeroize` also overwrites every key and all state; tie it low if unused.",
+        _RESETS[design.reset],
+        "One cycle of `zeroize` also overwrites every key and all state; tie it low if unused.",
         *_interface(design),
         *("## Byte order", *_example(design)),
         *("## Cycles", *_cycles(design)),

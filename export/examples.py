@@ -22,7 +22,7 @@ def _published(core: Core, mode: str) -> list[tuple[str, Pass]]:
 
 
 def for_core(core: Core) -> list[tuple[str, Pass]]:
-    """The standards' examples, with their names. A mode that has none at this size takes the C model's answer."""
+    """The standards' examples, by name. A mode with none at this size takes the C model's answer."""
     found = []
     for mode in jobs.modes(core):
         found += _published(core, mode) or [

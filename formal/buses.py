@@ -110,7 +110,7 @@ def _axi_lite(harness: _Harness, outer: Any) -> _Rules:
         (bus.awvalid & bus.wvalid, bus.awready, bus.bvalid, bus.bready),
         (bus.arvalid, bus.arready, bus.rvalid, bus.rready),
     ):
-        # Each request gets one response, in the next cycle, and is taken within three if there is room for it.
+        # Each request is taken within three cycles if there is room, and gets one response in the next.
         claims += [~taken | asked & ~valid, valid == past(taken | valid & ~ready)]
         waiting = asked & ~taken & (~valid | ready)
         claims.append(~(waiting & past(waiting & past(waiting))))
@@ -137,7 +137,10 @@ def _cover(design: Design, harness: _Harness, goal: Value, depth: int) -> Path:
     harness.check(~goal)
     # SymbiYosys cannot write the trace while values are undefined; for one example, any values will do.
     return symbiyosys.reach(
-        design.top, harness.files(), [*_SCRIPT, "setundef -undriven -zero -params"], depth=depth
+        design.top,
+        harness.files(),
+        [*_SCRIPT, "memory_nordff", "memory_map", "setundef -undriven -zero -init"],
+        depth=depth,
     )
 
 
@@ -165,7 +168,7 @@ def _twins(design: Design) -> tuple[_Harness, Any]:
 
 
 def _outputs(outer: Any) -> Value:
-    """Everything that leaves a peripheral, for the bus or the core, but for the data on the core's key port."""
+    """All that leaves a peripheral, for the bus or the core, but the data on the core's key port."""
     core = outer.core
     own = [value for _, member, value in outer.signature.flatten(outer) if member.flow != In]
     inner = core.signature.flatten(core)

@@ -14,7 +14,7 @@ from .passes import Write
 
 
 def prepare(dut: Any) -> None:
-    """The libraries list the signals, which under Verilator finds copies of the ports unless they are known."""
+    """The libraries list the signals; under Verilator that finds copies of ports not yet named."""
     for name in shell.ports(scenarios.CORE, scenarios.BUS):
         getattr(dut, name)
     logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.WARNING)

@@ -65,8 +65,10 @@ class Plant:
         file.write_text(text)
         return Design(name, file=file)
 
-    def edited(self, name, pattern, replacement):
-        text, count = re.subn(pattern, replacement, Design(name).verilog.read_text(), count=1, flags=re.S)
+    def edited(self, name, pattern, replacement, **options):
+        text, count = re.subn(
+            pattern, replacement, Design(name, **options).verilog.read_text(), count=1, flags=re.S
+        )
         assert count, "the fault was not planted"
         return self._design(name, text)
 

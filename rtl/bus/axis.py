@@ -33,8 +33,8 @@ def pins(core: Core, stream: str, fields: Mapping[str, int]) -> dict[str, int]:
 class AxiStream(wiring.Component):
     """A bare block cipher gains ``tlast``, which comes out with the beat that it went in with.
 
-    A zeroize keeps both sides' packets in step. The beat on offer still leaves; a packet that it leaves open is
-    closed by an empty beat marked ``aborted``; and the rest of a packet that was entering is dropped.
+    A zeroize keeps both sides' packets in step. The beat on offer still leaves; a packet that it leaves open
+    is closed by an empty beat marked ``aborted``; and the rest of a packet that was entering is dropped.
     Every output of ``m_axis`` is a register.
     """
 

@@ -166,7 +166,7 @@ class Engine(wiring.Component):
             m.d.comb += sink.payload[name].eq(origin[name])
 
     def _send(self, m: Module, port: str, staging: Staging, *, gate: Value) -> Value:
-        """Each has a path of its own, so that no key bit is ever on a data wire. Returns whether it is idle."""
+        """Each has its own path, so that no key bit is ever on a data wire. Returns whether it is idle."""
         m.submodules[f"{port}_packer"] = packer = Packer(self.core.payloads[port]["data"])
         m.d.comb += [packer.i.payload.eq(staging.o.payload), packer.i.valid.eq(staging.o.valid & gate)]
         m.d.comb += staging.o.ready.eq(packer.i.ready & gate)

@@ -1,4 +1,4 @@
-"""The peripheral's register map, which is the same for every core. The C header and the docs are made from it."""
+"""The peripheral's register map, the same for every core. The C header and the docs are made from it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -124,7 +124,7 @@ ERRORS = Register(
     "ERRORS",
     0x1C,
     "read, write",
-    "Sticky; write 1 to clear. But for the first two, each means that an access was refused and changed nothing.",
+    "Sticky; write 1 to clear. All but the first two mean that an access was refused, and changed nothing.",
     (
         Field("misuse", 1, "The message broke a rule of its mode."),
         Field("bad_tag", 1, "The tag is wrong."),

@@ -44,7 +44,7 @@ def flatten_lowest(network: Network, count: int) -> Network:
 
 
 def with_addend(network: Network) -> Network:
-    """A layer of three levels, with one more input for each output. That is XORed in, and may be a level late."""
+    """A layer of three levels, with one more input XORed into each output. That may be a level late."""
     inputs, added = network.inputs, len(network.outputs)
     first = inputs + added
     nodes = [

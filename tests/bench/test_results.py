@@ -1,7 +1,8 @@
 """The recorded rows are of today's cores, and the docs show them."""
 
 import pytest
-from cipherslice.bench import rows, tables, targets
+from cipherslice.bench import rows, targets
+from cipherslice.export import pages
 from cipherslice.rtl import catalog
 from cipherslice.synth.verilog import Design
 
@@ -10,10 +11,10 @@ RECORDED = pytest.mark.parametrize(
 )
 
 
-@pytest.mark.parametrize("page", tables.PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)
 def test_the_docs_show_the_recorded_rows(page):
     assert "<!-- table " in page.read_text()
-    assert page.read_text() == tables.current(page)
+    assert page.read_text() == pages.current(page)
 
 
 def test_every_target_is_a_catalogue_core():

@@ -193,7 +193,7 @@ def test_the_padding_of_one_last_word_size(plant, monkeypatch):
     monkeypatch.setattr(
         padding, "kept_bytes", lambda beat: kept_bytes(beat) | Mux(kept_bytes(beat) == 3, 4, 0)
     )
-    rejected(function.prove_function, plant.rebuilt("streebog-compact"), "at a step, memory bit")
+    rejected(function.prove_function, plant.rebuilt("streebog-compact"), "at a step, memory from row")
 
 
 def test_a_cell_that_the_checker_does_not_know(plant):

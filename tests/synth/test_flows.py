@@ -6,7 +6,6 @@ from amaranth.back import rtlil
 from cipherslice.rtl.common.layers import Layer
 from cipherslice.rtl.common.style import Style
 from cipherslice.support import tools
-from cipherslice.support.paths import ROOT
 from cipherslice.synth import asic
 
 CORE = "strumok-256-compact"
