@@ -21,7 +21,7 @@ _RESETS = {
     "Secrets are overwritten only while the clock runs.",
 }
 _STREAM = """A beat moves on a rising edge when its `valid` and `ready` are both high.
-Hold a beat still until then. A message's bytes end at the first clear bit of `keep` in the beat that has `last`.
+Hold a beat still until then. A message ends at the first clear bit of `keep` in its `last` beat.
 
 ```
 clk    _/‾\\_/‾\\_/‾\\_/‾\\_/‾\\_/‾\\_
@@ -76,7 +76,8 @@ def _interface(design: Design) -> list[str]:
     if design.has_registers:
         steps = (
             "Wait until STATUS is not `wiping`. Write KEY, CONFIG and IV, and then `start` to COMMAND. "
-            "Write the message to DATA_IN and end it with TAIL, while you read DATA_OUT. At `done`, check ERRORS. "
+            "Write the message to DATA_IN and end it with TAIL, while you read DATA_OUT. "
+            "At `done`, check ERRORS. "
             f"Each FIFO holds {Shape.of(core).depth} words. `driver/device.h` does all this in C."
         )
         return [_DIAGRAMS[str(design.bus)], "## Registers", steps, register_map.table()]
@@ -92,7 +93,8 @@ def _interface(design: Design) -> list[str]:
         texts.append(
             f"A message is a header beat (`part` 0) with the IV, `mode` ({modes}) and `decrypt`; then any "
             "associated data (1), the text (2), and any tag to check (3). `keep` counts on every beat. "
-            "GCM and MGM decrypt after a first pass with `verify`. Bit 0 of `error` is misuse, and bit 1 a bad tag."
+            "GCM and MGM decrypt after a first pass with `verify`. "
+            "Bit 0 of `error` is misuse, and bit 1 a bad tag."
         )
     return texts
 

@@ -201,7 +201,7 @@ async def a_command_on_every_cycle(host: Host) -> None:
 
     one, start = await started(), scenarios.now()
     await First(RisingEdge(host.dut.irq), ClockCycles(host.dut.clk, HANG_CYCLES))
-    span = scenarios.now() - start
+    span = round(scenarios.now() - start)
     assert span < HANG_CYCLES, "there was no interrupt"
     await host.finish(one, [])
     stride = -(-span // _MOST_DELAYS)
@@ -254,7 +254,7 @@ if _SHAPE.whole_units:
             await host.write(*long.entries(), _START)
             start = scenarios.now()
             await First(RisingEdge(host.dut.irq), ClockCycles(host.dut.clk, HANG_CYCLES))
-            times.append(scenarios.now() - start)
+            times.append(round(scenarios.now() - start))
             await host.finish(long, [])
         blocks = 4 * _SHAPE.unit // _BLOCK
         pace = max(CORE.timing.block * blocks, _SHAPE.unit + 1)

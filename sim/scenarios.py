@@ -21,9 +21,9 @@ REPORT = Report()
 _PERIOD_NS = 10
 
 
-def now() -> int:
+def now() -> float:
     """In cycles."""
-    return int(get_sim_time("ns")) // _PERIOD_NS
+    return get_sim_time("ns") / _PERIOD_NS
 
 
 def of(make: Callable[[Any, Random], Any]) -> Callable[[Callable[[Any], Awaitable[None]]], Any]:
@@ -44,7 +44,7 @@ def of(make: Callable[[Any, Random], Any]) -> Callable[[Callable[[Any], Awaitabl
                 REPORT.passed.append(body.__name__)
             except AssertionError as error:
                 cause = str(error).splitlines()[0]
-                REPORT.failures[body.__name__] = f"{bench.label}, cycle {now() - start}: {cause}"
+                REPORT.failures[body.__name__] = f"{bench.label}, cycle {int(now() - start)}: {cause}"
                 raise
             finally:
                 Path("report.json").write_text(json.dumps(asdict(REPORT)))

@@ -1,7 +1,5 @@
 """Streebog-256 of a stream of bytes, in Amaranth's own simulator."""
 
-from typing import Any
-
 from amaranth import Module, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -16,8 +14,8 @@ DIGEST = "9d151eefd8590b89daa6ba6cb74af9275dd051026bb149a452fd84e5e57b5500"
 class ByteHasher(wiring.Component):
     """Packs bytes into the core's 32-bit beats. The digest leaves as eight words."""
 
-    i: Any = In(stream.Signature(data.StructLayout({"byte": 8, "last": 1})))
-    o: Any = Out(stream.Signature(32))
+    i: In(stream.Signature(data.StructLayout({"byte": 8, "last": 1})))
+    o: Out(stream.Signature(32))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..common.core import NARROW, Core, flags
 from ..modes.protocol import CODES, Part
+from ..modes.wrapper import Wrapper
 from . import registers as reg
 from .engine import Engine, Shape
 from .registers import Register
@@ -46,13 +47,13 @@ class Peripheral(wiring.Component):
 
     def _identity(self, shape: Shape) -> dict[Register, int]:
         core = self.engine.core
-        modes = getattr(core, "modes", ())
+        modes = core.modes if isinstance(core, Wrapper) else ()
         return {
             reg.ID: reg.IDENTITY,
             reg.REVISION: reg.VERSION,
             reg.CAPS: reg.CAPS.pack(
                 kind=reg.KINDS.index(core.kind),
-                decrypts="decrypt" in getattr(core, "inner", core).payloads["i"],
+                decrypts="decrypt" in (core.inner if isinstance(core, Wrapper) else core).payloads["i"],
                 one_pass=getattr(core, "one_pass", False),
                 hmac="hmac" in modes,
                 family=reg.FAMILIES.index(core.algorithms[0].partition("-")[0]),

@@ -11,7 +11,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from ...networks import functions
 from ...networks.functions import Table
 from ...networks.network import Network, Node, Op
-from . import staging, wide_sums
+from . import staging, wide_luts
 from .cells import Lookup, Mapping, PlacedLuts, Rom, SlicedGates, connect
 from .core import words
 from .style import Style
@@ -161,7 +161,7 @@ def straddle(
     value = apply(m, "substitute", before, value, style)
     network = style.network(mix[0])
     if style.wide_multiplexers:
-        network = wide_sums.flatten_lowest(network, urgent)
+        network = wide_luts.flatten_lowest(network, urgent)
     first, second = staging.split(network, [int(style.vendor_cells)], early=True)
     value = connect(m, "mix_0", Layer([first], len(value), style), value)
     held = Signal(len(value), name="half_mixed", reset_less=True)
@@ -187,7 +187,7 @@ def mix_with(m: Module, mix: Names, value: Value, addend: Value, style: Style) -
         return apply(m, "mix", [mix], value, style) ^ addend
     network = style.network(mix[0])
     pairs = Cat(map(Cat, words(value, network.inputs), words(addend, network.inputs)))
-    return connect(m, "mix", Layer([wide_sums.with_addend(network)], len(pairs), style), pairs)
+    return connect(m, "mix", Layer([wide_luts.with_addend(network)], len(pairs), style), pairs)
 
 
 def xor_in(m: Module, name: str, early: Value, when: Value, late: Sequence[Value], style: Style) -> Value:

@@ -65,12 +65,14 @@ class PacedMicrocode(_Program):
         self._reset = reset
         word, size = self.word, self._layout.size
         address = Signal(range(len(self._codes)), name="address", init=1, reset_less=True)  # The next word's.
+        # Reading takes all the time that it has, as its stages may be far apart.
+        row, page_number = delay(m, "row", address[:4]), delay(m, "page_number", address[4:], 2)
         pages = [self._codes[start : start + 16] for start in range(0, len(self._codes), 16)]
         read = [
-            delay(m, "page", connect(m, f"microcode{n}", Lookup([*page, *[0] * 16][:16], size), address[:4]))
+            delay(m, "page", connect(m, f"microcode{n}", Lookup([*page, *[0] * 16][:16], size), row))
             for n, page in enumerate(pages)
         ]
-        following: Any = self._layout(delay(m, "following", choose(address[4:], read)))
+        following: Any = self._layout(delay(m, "following", choose(page_number, read)))
 
         self.due, ends = (Signal(name=name, reset_less=True) for name in ("due", "ends"))
         first_wait = routines[next(iter(routines))][0].get("wait", 0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...networks import functions, store
 from ...networks.network import Network
 from ...support.errors import CiphersliceError, unknown_name
+from . import wide_luts
 
 SBOX_STYLES = ("gates", "luts", "table", "bram")
 LUT_BASES = {"ecp5": ("ecp5", "lut4"), "ice40": ("lut4",)}
@@ -38,7 +39,8 @@ class Style:
         """The stored network that this style picks for a function."""
         bases = LUT_BASES[self.family] if self.family and self.vendor_cells else ("gates",)
         networks = (store.load(name, basis, self.pick) for basis in bases)
-        return min(networks, key=lambda network: (network.depth * (self.pick == "shallowest"), network.size))
+        best = min(networks, key=lambda network: (network.depth * (self.pick == "shallowest"), network.size))
+        return wide_luts.fuse_selections(best)
 
     def circuit(self, name: str) -> Network | functions.Table:
         function = functions.named(name)

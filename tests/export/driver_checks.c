@@ -14,6 +14,8 @@ void wipe_after(long accesses);
 
 #define CHECK(claim) ((claim) ? (void)0 : (void)(printf("line %d: %s\n", __LINE__, #claim), exit(1)))
 
+#define NONE 15u
+
 enum { MOST = 700, ROOM = MOST + 3 * CS_MAX_HELD };
 
 CS_DEFINE_CIPHER(cs_kalyna)
@@ -77,7 +79,7 @@ static void check_block_cipher(void)
     size_t block = device.block_size;
     const struct {
         const cs_mode_type *type;
-        int code;
+        uint32_t code;
         size_t iv_size, aad_size, tag_size, unit;
     } modes[] = {
         {&cs_ecb, CS_MODE_ECB, 0, 0, 0, block},
@@ -88,8 +90,8 @@ static void check_block_cipher(void)
         {gost ? &cs_gost_cmac : &cs_dstu_cmac, CS_MODE_CMAC, 0, 0, block, 1},
         {gost ? &cs_mgm : &cs_gcm, gost ? CS_MODE_MGM : CS_MODE_GCM, block, 37, block, 1},
         {gost ? &cs_ctr_acpkm : &cs_xts, gost ? CS_MODE_CTR_ACPKM : CS_MODE_XTS, block >> gost, 0, 0, 1},
-        {gost ? &cs_mgm : &cs_ccm, -1, block, 50, block, 1},
-        {gost ? &cs_gost_cmac : &cs_gmac, gost ? -1 : CS_MODE_GMAC, 0, 0, block, 1},
+        {gost ? &cs_mgm : &cs_ccm, NONE, block, 50, block, 1},
+        {gost ? &cs_gost_cmac : &cs_gmac, gost ? NONE : CS_MODE_GMAC, 0, 0, block, 1},
     };
     for (size_t n = 0; n < 2 * sizeof modes / sizeof *modes; n++) {
         const size_t m = n / 2, size = (block + (size_t)rand() % (n % 2 ? MOST - block : block)) / modes[m].unit * modes[m].unit;
@@ -100,7 +102,7 @@ static void check_block_cipher(void)
         CHECK(!memcmp(ours, theirs, ROOM) && !memcmp(tag, their_tag, 64));
 
         uint32_t built = CS_GET(device.caps, CAPS_MODES), config = CS_PUT(CONFIG_MODE, modes[m].code);
-        if (modes[m].code < 0 || !((built ? built : 1) >> modes[m].code & 1))
+        if (!((built ? built : 1) >> modes[m].code & 1))
             continue;
         config |= modes[m].code == CS_MODE_CTR_ACPKM ? CS_PUT(CONFIG_SECTION, 3) : 0;
         CHECK(!cs_device_key(&device, key, device.key_size));

@@ -1,10 +1,23 @@
-"""Faster XOR layers for the ECP5, whose wide multiplexers make an XOR of five or six inputs one level."""
+"""Faster networks for the ECP5, whose wide multiplexers make a LUT of up to seven inputs one level."""
 
+from collections import Counter
 from dataclasses import replace
 
 from ...networks.network import Network, Node, Op
 
-_PARITY = 0x6996
+_PARITY, _SELECTION = 0x6996, 0xE4
+
+
+def fuse_selections(network: Network) -> Network:
+    """The same, with a third wide multiplexer for each LUT that only chooses between two of the second."""
+    uses = Counter([*network.outputs, *(arg for node in network.nodes for arg in node.args)])
+    ranks, nodes = [0] * network.inputs, []
+    for node in network.nodes:
+        selects = node.op == Op.LUT and len(node.args) == 3 and node.table == _SELECTION
+        fused = selects and all(ranks[arg] == 2 and uses[arg] == 1 for arg in node.args[1:])
+        nodes.append(Node(Op.MUX, node.args) if fused else node)
+        ranks.append(ranks[node.args[1]] + 1 if nodes[-1].op == Op.MUX else 0)
+    return replace(network, nodes=tuple(nodes))
 
 
 def _parity(nodes: list[Node], first: int, wires: list[int], inverted: bool = False) -> int:
