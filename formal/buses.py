@@ -17,7 +17,14 @@ from ..support.errors import CiphersliceError
 from ..synth.verilog import Design
 from . import symbiyosys
 
-_SCRIPT = ("read_rtlil harness.il", "prep -flatten -top harness")
+# RAM starts as zeros, like the registers.
+_SCRIPT = (
+    "read_rtlil harness.il",
+    "prep -flatten -top harness",
+    "memory_nordff",
+    "memory_map",
+    "setundef -zero -init",
+)
 _COVER_DEPTH = 12
 
 
@@ -135,13 +142,7 @@ _RULES: dict[str, Callable[[_Harness, Any], _Rules]] = {
 
 def _cover(design: Design, harness: _Harness, goal: Value, depth: int) -> Path:
     harness.check(~goal)
-    # SymbiYosys cannot write the trace while values are undefined; for one example, any values will do.
-    return symbiyosys.reach(
-        design.top,
-        harness.files(),
-        [*_SCRIPT, "memory_nordff", "memory_map", "setundef -undriven -zero -init"],
-        depth=depth,
-    )
+    return symbiyosys.reach(design.top, harness.files(), _SCRIPT, depth=depth)
 
 
 def prove_handshakes(design: Design) -> Path:
@@ -182,6 +183,6 @@ def prove_secrecy(design: Design) -> Path:
     harness.check(_outputs(harness.outer) == _outputs(twin))
     symbiyosys.prove(f"{design.top}-secrecy", harness.files(), _SCRIPT)
     harness, twin = _twins(design)
-    key, core = harness.outer.core.key, harness.outer.core
-    depth = core.timing.wipe + 200
-    return _cover(design, harness, key.valid & (key.payload.data != twin.core.key.payload.data), depth)
+    staged, its_twin = (outer.peripheral.engine.key for outer in (harness.outer, twin))
+    goal = staged.write & its_twin.write & (staged.data != its_twin.data)
+    return _cover(design, harness, goal, twin.peripheral.engine.wipe + _COVER_DEPTH)

@@ -15,6 +15,8 @@ from .words import ENTRY, Packer, Staging, unpack
 
 _STREAM_IV_BITS = 256
 _LEAST_DEPTH, _MOST_DEPTH = 32, 512
+_DRAIN = 4
+"""Cycles for the last word to pass through a FIFO."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Engine(wiring.Component):
         self.core = core
         self.shape = shape = Shape.of(core)
         self.key, self.iv = (Staging(words) if words else None for words in (shape.key, shape.iv))
+        self.wipe = max(shape.depth + _DRAIN, core.timing.wipe)
         self.wiping = Signal(init=1)
         count = range(shape.depth + 1)
         super().__init__(
@@ -134,10 +137,7 @@ class Engine(wiring.Component):
         m.submodules.inbox = inbox = SyncFIFOBuffered(width=ENTRY.size, depth=depth)
         m.submodules.outbox = outbox = SyncFIFOBuffered(width=NARROW, depth=depth)
         source, sink = (stream.Signature(fifo.width).create() for fifo in (inbox, outbox))
-        drain = 4
-        left = Signal(
-            range(depth + drain + self.core.timing.wipe), init=max(depth + drain, self.core.timing.wipe)
-        )
+        left = Signal(range(self.wipe + 1), init=self.wipe)
         with m.If(self.wiping):
             m.d.sync += [left.eq(left - 1), self.wiping.eq(left != 1)]
         for staging in filter(None, (self.key, self.iv)):
@@ -145,7 +145,7 @@ class Engine(wiring.Component):
 
         for fifo, into, out_of in ((inbox, self.i, source), (outbox, sink, self.o)):
             m.d.comb += [
-                fifo.w_en.eq(Mux(self.wiping, left > drain, into.valid)),
+                fifo.w_en.eq(Mux(self.wiping, left > _DRAIN, into.valid)),
                 fifo.w_data.eq(Mux(self.wiping, 0, into.payload)),
                 fifo.r_en.eq(self.wiping | out_of.ready),
                 into.ready.eq(fifo.w_rdy),

@@ -39,7 +39,7 @@ class Front(wiring.Component):
     def alone(self) -> Module:
         """Without the core, for proofs."""
         m = Module()
-        m.submodules.peripheral = peripheral = Peripheral(self.core)
+        m.submodules.peripheral = self.peripheral = peripheral = Peripheral(self.core)
         m.d.comb += [peripheral.zeroize.eq(self.zeroize), self.irq.eq(peripheral.irq)]
         self.translate(m, peripheral.access)
         return m

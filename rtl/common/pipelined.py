@@ -86,8 +86,8 @@ class PipelinedCipher(BlockCore):
         m.d.sync += awake.eq(~wiped)
         code = PacedMicrocode(m, self._program, resume=resume, reset=delay(m, "restarts", wiped))
         wipes, idle = delay(m, "wipes", code.word.wipes), code.word.idle & awake
-        rotate, buffers = code.at_end("rotate_key"), code.word.idle if shape.passes == 1 else None
-        key = keys.KeyRegister(m, self.key, self.key_bits, rotate=rotate, clear=wipes, buffers=buffers)
+        rotate = code.at_end("rotate_key")
+        key = keys.KeyRegister(m, self.key, self.key_bits, rotate=rotate, clear=wipes, buffers=code.word.idle)
         with m.If(transfers(self.key)):
             m.d.sync += [keyed.eq(0), pending.eq(key.last_beat)]
         with m.If(code.at_end("finishes") & awake):

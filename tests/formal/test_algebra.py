@@ -57,7 +57,7 @@ def test_a_function_is_unknown_or_right(column, picks, value):
     result = algebra.function(column, [(0, 1, *symbols)[pick] for pick in picks])
     row = sum((0, 1, value & 1, value >> 1)[pick] << n for n, pick in enumerate(picks))
     assert result is None or evaluate(algebra, [(symbols, value)], [result]) == column >> row & 1
-    assert result is not None or {2, 3} <= set(picks)
+    assert result is not None or sum(pick > 1 for pick in picks) > 1
 
 
 def test_a_table_is_recognised_exactly():

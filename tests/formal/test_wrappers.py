@@ -5,7 +5,7 @@ from amaranth import Mux
 from cipherslice.formal import buses, modes
 from cipherslice.formal.algebra import NotProved
 from cipherslice.formal.claims import claims
-from cipherslice.rtl.bus import BUSES, engine, fronts
+from cipherslice.rtl.bus import BUSES, fronts
 from cipherslice.rtl.modes import keys, pace, results
 from cipherslice.synth.verilog import Design
 
@@ -62,11 +62,12 @@ def test_a_response_that_does_not_wait(monkeypatch):
     rejected(buses.prove_handshakes, Design(CORE, bus="axi-lite"))
 
 
-def test_a_key_bit_in_the_status(monkeypatch):
-    def fault(self, m):
-        m.d.sync += self.keyed.eq(self.core.key.payload.data[9])
+def test_a_written_bit_that_shows_in_the_read_data(monkeypatch):
+    def fault(front, m, access):
+        with m.If(access.write):
+            m.d.sync += front.bus.dat_r[9].eq(access.written[9])
 
-    then(monkeypatch, engine.Engine, "_send_key", fault)
+    then(monkeypatch, fronts.Wishbone, "translate", fault)
     rejected(buses.prove_secrecy, Design(CORE, bus="wishbone"))
 
 
