@@ -32,6 +32,8 @@ class _Key:
     """The beat on offer has been checked; that it holds still is another proof's claim."""
     age: int = 0
     """Of the known block, in a pipeline."""
+    fresh: bool = False
+    """A word has just entered, and may still be in a buffer. Joining that state would lose it."""
 
 
 class Explorer:
@@ -184,7 +186,8 @@ class Explorer:
             following = self._machine.following(
                 self._frame(state, inputs, forced) if entering or forced else frame, self._live
             )
-            successor = _Key(self._control_of(following), record, after.seen, age)
+            fresh = ("i" if self._core.kind == "hash" else "key") in entering
+            successor = _Key(self._control_of(following), record, after.seen, age, fresh)
             eager = all(value != (0,) for value in choice.values())
             owing = key.record.owed and not after.seen
             if not entering and not moved and (eager or owing):

@@ -20,20 +20,22 @@ static NOINLINE void wipe_stack(size_t words)
 }
 
 enum { GAP_WORDS = 256 / sizeof(word), MARGIN_WORDS = 2048 / sizeof(word) + 32 };
+/* A word that is wider than the processor's vectors is lowered through copies on the stack. */
+enum { COPIES = sizeof(word) > __BIGGEST_ALIGNMENT__ ? 2 : 1 };
 
 /* The compiler leaves secrets where C cannot name them, so this zeroes the stack that `call` has used:
  * its `words`, and a margin for scalars and the compiler's own spills.
  * The call runs below a gap, because wipe_stack cannot reach the padding at the top of its own frame. */
-#define CALL_AND_WIPE(call, words)                          \
-    do {                                                    \
-        {                                                   \
-            size_t gap_words = GAP_WORDS;                   \
-            __asm__("" : "+r"(gap_words));                  \
-            word gap[gap_words];                            \
-            call;                                           \
-            __asm__ volatile("" : : "r"(gap) : "memory");   \
-        }                                                   \
-        wipe_stack(GAP_WORDS + (words) + MARGIN_WORDS);     \
+#define CALL_AND_WIPE(call, words)                               \
+    do {                                                         \
+        {                                                        \
+            size_t gap_words = GAP_WORDS;                        \
+            __asm__("" : "+r"(gap_words));                       \
+            word gap[gap_words];                                 \
+            call;                                                \
+            __asm__ volatile("" : : "r"(gap) : "memory");        \
+        }                                                        \
+        wipe_stack(GAP_WORDS + COPIES * (words) + MARGIN_WORDS); \
     } while (0)
 
 typedef struct {

@@ -71,6 +71,11 @@ def test_no_secret_is_left_on_the_stack(family, bits):
     assert drive(build(family, bits), "stack", family, bits) == "passed"
 
 
+@every_family
+def test_nor_when_the_word_is_lowered(family):
+    assert drive(build(family, 512, machine_bits=256), "stack", family, 512) == "passed"
+
+
 def test_a_missing_wipe_is_caught():
     program = build("kalyna", 64, plant=("bs_call.h", "clear(used, words);", "(void)used;"))
     assert "a secret was left on the stack" in drive(program, "stack", "kalyna", 64)
