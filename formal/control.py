@@ -47,6 +47,7 @@ def _check(
             *reads,
             f"read_verilog -formal -sv {defines}{extra} {claim}.sv",
             "prep -flatten -top properties",
+            "memory_map -rom-only",  # Or an induction would let each copy have its own program.
         ]
 
     symbiyosys.prove(f"{name}-{claim}", texts, script(""), engine)
