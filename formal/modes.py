@@ -175,11 +175,19 @@ def prove_order(design: Design) -> str:
     # The cipher is never offered a block together with a key, or in the middle of one.
     if inner.kind == "block":
         check(~inner.i.valid | ~inner.key.valid & ~harness.inside(inner.key, "in_inner_key"))
+    if isinstance(wrapper, BlockModes):
+        # This one only helps the solver.
+        states = Cat(wrapper.control.states.values())
+        check(states & states - 1 == 0)
     # A counter is used only when it has settled.
     for increment, settled, _ in harness.counters():
         check(~increment.used | settled)
     engine = _PHASED_PDR if isinstance(wrapper, BlockModes) and wrapper.relaxed else symbiyosys.PDR
-    symbiyosys.prove(f"{design.name}-order", harness.files(), _FROM_ANY_STATE, engine)
+    # The order holds wherever the counters and the multiplier stand, and a solver would lose itself in them.
+    *start, end = _FROM_ANY_STATE
+    freed = ("*_carries", "section_left", "loaded", "running", "adding")
+    script = [*start, "cutpoint " + " ".join(f"w:wrapper.{name}" for name in freed), end]
+    symbiyosys.prove(f"{design.name}-order", harness.files(), script, engine)
     return "for every history"
 
 

@@ -86,7 +86,7 @@ class BlockModes(Wrapper):
     def build(self, m: Module) -> None:
         bits, used = self.block_bits, flags_of(self._rules) | {"decrypt"}
         pace = self.pace = Pace(m, self.verdicts, relaxed=self.relaxed)
-        control = self._control = Sequencer(pace, self._rules)
+        control = self.control = Sequencer(pace, self._rules)
         routes = [route for route in control.named("to_") if route not in ("whole", "nothing")]
         keys = Keys(pace, self.key, self.inner)
         admits = keys.settled & ~self.key.valid
@@ -129,7 +129,7 @@ class BlockModes(Wrapper):
 
     def _x(self, registers: dict[str, Value]) -> Value:
         """The beat counts only in its kept bytes; ``rest`` is the chain in the others."""
-        control, beat = self._control, self._beat
+        control, beat = self.control, self._beat
         selects: dict[str, Value | None] = {name: control.get(f"x_{name}") for name in registers}
         if control.get("x_rest") is not None:
             everywhere = Const(1).replicate(len(beat.keep))
@@ -145,7 +145,7 @@ class BlockModes(Wrapper):
 
     def _side(self, operands: dict[str, Value], routes: Sequence[str]) -> Value:
         """What `Results` unpacks."""
-        control, beat, y = self._control, self._beat, Signal(self.block_bits, name="y")
+        control, beat, y = self.control, self._beat, Signal(self.block_bits, name="y")
         terms = ((control.get(f"y_{name}"), value) for name, value in operands.items())
         self.pace.m.d.comb += y.eq(xor_of(*terms))
         keep = Mux(control["issue"] & ~control["to_nothing"], beat.keep, 0)
@@ -153,7 +153,7 @@ class BlockModes(Wrapper):
         return Cat(y, keep, *(control[f"to_{name}"] for name in routes), control["take"] & beat.flags["last"])
 
     def _counter(self, results: Results) -> Value:
-        pace, control, half = self.pace, self._control, self.block_bits // 2
+        pace, control, half = self.pace, self.control, self.block_bits // 2
         counter = pace.wide("counter", self.block_bits)
         number = self._number(counter)
         sources = [
@@ -169,7 +169,7 @@ class BlockModes(Wrapper):
         return counter
 
     def _chain(self, results: Results, flags: dict[str, Value]) -> Value:
-        pace, control, beat, half = self.pace, self._control, self._beat, self.block_bits // 2
+        pace, control, beat, half = self.pace, self.control, self._beat, self.block_bits // 2
         chain = pace.wide("chain", self.block_bits)
         sources = [
             (results.get("chain"), results.both),
@@ -192,7 +192,7 @@ class BlockModes(Wrapper):
 
     def _lengths(self, flags: dict[str, Value]) -> Value:
         """Count both parts; GCM has the associated data's bits in the lower half, and MGM in the upper."""
-        pace, control, marker = self.pace, self._control, self._beat.marker
+        pace, control, marker = self.pace, self.control, self._beat.marker
         places = range((len(marker) - 1).bit_length())
         size = Cat(Cat(marker[n] for n in range(len(marker)) if n >> place & 1).any() for place in places)
         size = pace.stage("beat_size", size)
@@ -210,7 +210,7 @@ class BlockModes(Wrapper):
 
     def _section(self) -> Value:
         """Whether the current key has done its blocks."""
-        m, control = self.pace.m, self._control
+        m, control = self.pace.m, self.control
         left = Signal(SECTION_BITS, name="section_left")
         with m.If(control["use_section"]):
             m.d.sync += left.eq(left - 1)
@@ -220,7 +220,7 @@ class BlockModes(Wrapper):
 
     def _permission(self, results: Results) -> Value:
         """Whether the message before this one was a first pass that passed, under this key and IV."""
-        pace, m, control, data = self.pace, self.pace.m, self._control, self._beat.data
+        pace, m, control, data = self.pace, self.pace.m, self.control, self._beat.data
         saved = pace.wide("saved_iv", len(data))
         passed, permitted = Signal(), Signal()
         pace.hold(saved, data, control["save_iv"])

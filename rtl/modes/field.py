@@ -8,7 +8,7 @@ from amaranth import Cat, Const, Mux, Signal, Value
 from .pace import Pace
 
 _MODULI = {64: 0x1B, 128: 0x87, 256: 0x425, 512: 0x125}
-_TERMS_IN_A_STAGE = 8
+_TERMS_IN_A_STAGE = 6
 _MOST_PARTIAL_PRODUCTS = 2560
 """Bits; this bounds the multiplier's area, whatever the cipher's speed."""
 

@@ -6,7 +6,7 @@ from typing import Any
 from amaranth import Cat, Signal, Value
 
 from ..common.core import transfers
-from .pace import Pace
+from .pace import Pace, lowest_ones
 from .protocol import CODES, Part
 
 
@@ -52,7 +52,7 @@ class Intake:
             m.d.sync += self.valid.eq(0)
         with m.If(transfers(port)):
             m.d.sync += [self.valid.eq(1), self.inside.eq(~beat.last)]
-            m.d.sync += self.keep.eq(Cat(beat.keep[: byte + 1].all() for byte in range(size)))
+            m.d.sync += self.keep.eq(lowest_ones(beat.keep))
             m.d.sync += [flag.eq(value) for flag, value in parts.values()]
         with m.If(free & ~self.inside):
             m.d.sync += [flag.eq(chosen[name]) for name, flag in settings.items()]

@@ -22,6 +22,11 @@ class Increment(NamedTuple):
     used: Value
 
 
+def lowest_ones(bits: Value) -> Value:
+    """The set bits below the first clear one. As a sum this takes a carry chain, not a long row of LUTs."""
+    return (bits + 1 ^ bits)[1:]
+
+
 def xor_of(*terms: tuple[Value | None, Value]) -> Value:
     """The values whose selects are set. A select is one bit or a bit for each byte; None is never built."""
 
@@ -85,7 +90,7 @@ class Pace:
         """If relaxed, ``number`` must be still for two cycles before each use."""
         nibbles = [number[start : start + 4] for start in range(0, len(number), 4)]
         ones = self.stage(f"{name}_ones", Cat(nibble.all() for nibble in nibbles))
-        carries = Cat(1, self.stage(f"{name}_carries", Cat(ones[: n + 1].all() for n in range(len(nibbles)))))
+        carries = Cat(1, self.stage(f"{name}_carries", lowest_ones(ones)))
         flips = Cat(
             carries[n] & nibble[:bit].all() for n, nibble in enumerate(nibbles) for bit in range(len(nibble))
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Cat, Const, Mux, Signal, Value
+from amaranth import Cat, Const, Signal, Value
 
 from .field import Multiplier
 from .flight import Flight
@@ -61,8 +61,8 @@ class Results:
 
     def _masked(self, name: str, with_y: Value, with_cipher: Value) -> tuple[Value, Value]:
         """The kept bytes of the result, and which they are."""
-        kept = self._pace.stage(f"{name}_keep", Mux(with_y, self._keep, 0))
-        ciphered = self._pace.stage(f"{name}_ciphered", Mux(with_cipher, self._keep, 0))
+        kept = self._pace.stage(f"{name}_keep", self._keep & with_y.replicate(len(self._keep)))
+        ciphered = self._pace.stage(f"{name}_ciphered", self._keep & with_cipher.replicate(len(self._keep)))
         return xor_of((kept, self.y), (ciphered, self.cipher)), kept
 
     def _emit(self, port: Any) -> None:
