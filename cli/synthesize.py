@@ -8,6 +8,7 @@ from ..bench import rows, tables, targets
 from ..export import pages
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
+from ..support import tools
 from ..support.errors import CiphersliceError, unknown_name
 from ..synth.verilog import Design
 
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 
 
 def run(args: Namespace) -> int:
+    tools.require_extra("synth")
     if args.target not in TARGETS:
         raise unknown_name("target", args.target, TARGETS)
     for option, target in (("speed", "ecp5"), ("liberty", "asic")):
