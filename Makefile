@@ -6,7 +6,7 @@ STYLE = $(if $(SBOX),--sbox $(SBOX)) $(if $(TARGET),--target $(TARGET)) $(if $(B
 .PHONY: help setup sim formal synth ip test test-full lint clean
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
+	@awk -F':.* ## ' '/^[a-z-]+:.* ## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
 
 setup: .venv/.installed ## install the command and its tools into this checkout
 	@.venv/bin/python -m cipherslice.support.tools

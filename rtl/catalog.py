@@ -90,7 +90,7 @@ def build(name: str, style: Style | None = None) -> Core:
 
 
 def choose_style(name: str, sbox: str | None, family: str | None) -> Style:
-    """Without ``sbox``, the style in which a core measures best on the family."""
+    """Without ``sbox``, the family's default."""
     best = "gates" if family is None else "bram" if family == "ice40" and "-compact" in name else "luts"
     style = Style(sbox or best, family)
     return style if style.vendor_cells else Style(style.sbox)

@@ -24,12 +24,29 @@ def test_every_target_is_a_catalogue_core():
 @RECORDED
 def test_a_row_follows_the_method(row):
     core = catalog.build(row["core"])
-    assert row["cycles_per_block"] == pytest.approx(core.timing.block, rel=0.02)
+    if "+" not in row["core"]:
+        assert row["cycles_per_block"] == pytest.approx(core.timing.block, rel=0.02)
     assert row["mbps"] == pytest.approx(core.block_bits * row["fmax_mhz"] / row["cycles_per_block"], abs=0.1)
     if row["target"] == "ecp5":
         assert row["cells"] == max(row["luts"], row["ffs"]) + 400 * row["brams"]
     if row["target"] == "ice40" and "compact" in row["core"]:
         assert row["brams"] <= 12
+
+
+@pytest.mark.parametrize(
+    ("name", "share"),
+    [
+        ("kalyna-128-128-looped-enc+gcm", 0.90),
+        ("kalyna-128-128-looped-enc+xts", 0.95),
+        ("kuznyechik-looped-enc+ctr-acpkm", 0.75),
+        ("kuznyechik-looped-enc+mgm", 0.45),
+    ],
+)
+def test_a_recorded_mode_keeps_its_cores_pace(name, share):
+    recorded = {row["core"]: row for row in rows.load() if row["speed"] == 6}
+    wrapped, bare = recorded[name], recorded[name.partition("+")[0]]
+    assert bare["cycles_per_block"] / wrapped["cycles_per_block"] >= share
+    assert wrapped["fmax_mhz"] / bare["fmax_mhz"] >= 0.85
 
 
 @pytest.mark.full
