@@ -9,10 +9,9 @@ from ..sim.passes import Pass
 from ..sw_model import vectors
 
 
-def _published(core: Core, mode: str) -> list[tuple[str, Pass]]:
+def _published(core: Core, mode: str, cases: list[vectors.Case]) -> list[tuple[str, Pass]]:
     found = []
-    for entry in json.loads(vectors.EXAMPLES.read_text())["cases"]:
-        case = vectors.parse(entry["id"], entry)
+    for case in cases:
         job = case.job
         runs = core.kind != "block" or mode_beats.in_hardware(job)
         if job.algorithm.name in core.algorithms and job.mode == mode and runs and not case.offset:
@@ -23,9 +22,11 @@ def _published(core: Core, mode: str) -> list[tuple[str, Pass]]:
 
 def for_core(core: Core) -> list[tuple[str, Pass]]:
     """The standards' examples, by name. A mode with none at this size takes the C model's answer."""
+    entries = json.loads(vectors.EXAMPLES.read_text())["cases"]
+    cases = [vectors.parse(entry["id"], entry) for entry in entries]
     found = []
     for mode in jobs.modes(core):
-        found += _published(core, mode) or [
+        found += _published(core, mode, cases) or [
             (f"{mode} by the C model", one) for one in passes.at_random(core, mode, Random(0))
         ]
     return found

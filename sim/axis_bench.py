@@ -90,11 +90,10 @@ scenario = scenarios.of(Link)
 @scenario
 async def packets(link: Link) -> None:
     """With gaps and stalls on every port."""
-    for mode in _MODES * max(12 // len(_MODES), 2):
-        for number, one in enumerate(passes.at_random(CORE, mode, link.rng)):
-            link.case(f"{mode}, {len(one.data)} bytes, pass {number}")
-            await link.send(one, rekey=number == 0)
-            _compare(one, await link.receive())
+    for label, one, rekey in passes.of_every_mode(CORE, link.rng):
+        link.case(label)
+        await link.send(one, rekey=rekey)
+        _compare(one, await link.receive())
 
 
 @scenario

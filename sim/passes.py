@@ -1,5 +1,6 @@
 """A message and its expected result, as beats on a core's streams or as accesses to the peripheral."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -120,3 +121,11 @@ def at_random(core: Core, mode: str, rng: Random, length: int | None = None) -> 
     job = jobs.make(core, mode, rng, key=key, aad=rng.randrange(most))
     plain = rng.randbytes(rng.choice(jobs.lengths(core, mode, most)) if length is None else length)
     return both_ways(core, job, plain, mode_scripts.model(job, plain))
+
+
+def of_every_mode(core: Core, rng: Random) -> Iterator[tuple[str, Pass, bool]]:
+    """Random messages in each mode: a label, a pass, and whether it needs its key loaded."""
+    modes = jobs.modes(core)
+    for mode in modes * max(12 // len(modes), 2):
+        for number, one in enumerate(at_random(core, mode, rng)):
+            yield f"{mode}, {len(one.data)} bytes, pass {number}", one, number == 0

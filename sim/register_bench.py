@@ -113,11 +113,10 @@ scenario = scenarios.of(Host)
 
 @scenario
 async def shuffled_words(host: Host) -> None:
-    for mode in _MODES * max(12 // len(_MODES), 2):
-        for number, one in enumerate(passes.at_random(CORE, mode, host.rng)):
-            host.case(f"{mode}, {len(one.data)} bytes, pass {number}")
-            await host.run(one, rekey=number == 0)
-            await host.expect_errors()
+    for label, one, rekey in passes.of_every_mode(CORE, host.rng):
+        host.case(label)
+        await host.run(one, rekey=rekey)
+        await host.expect_errors()
 
 
 @scenario
