@@ -1,16 +1,17 @@
 """`cipherslice encrypt` and `cipherslice decrypt`"""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..support.errors import CiphersliceError
-from ..support.files import parse_hex, whole_output
-from ..sw_model import algorithms, job, message, modes
+from ..support.files import parse_hex, read_text, whole_output
+from ..sw_model import algorithms, job, message, modes, sbox_sets
 from . import options
 
 _NUMBERS = {
     "padding": "ecb, cbc, kw: procedure 1, 2 or 3 of GOST R 34.13; only 2 comes off on decryption",
-    "segment_bytes": "cfb, and Kuznyechik's ctr and ofb: by default, a block",
+    "segment_bytes": "cfb, and GOST's ctr and ofb: by default, a block",
     "section_bytes": f"ctr-acpkm: how much each key encrypts; by default {modes.DEFAULT_SECTION_BYTES}",
     "nb": f"ccm: bytes in each length field; by default {modes.DEFAULT_NB}",
 }
@@ -28,12 +29,21 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
     parser.add_argument("--aad", default="", metavar="HEX", help="gcm, ccm, mgm: associated data")
     for name, text in _NUMBERS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=text)
+    parser.add_argument(
+        "--sbox-set", metavar="SET", help="gost28147: a set's name, or its 128 hex digits, or a file of them"
+    )
     parser.add_argument("-o", "--output", default="-", metavar="OUT", help="by default, standard output")
     options.add_backend(parser)
 
 
+def _sbox_set(text: str | None) -> str | None:
+    if text is None or text.lower() in sbox_sets.NAMED or not os.path.isfile(text):  # noqa: PTH113 (digits can be too long a name for Path)
+        return text
+    return read_text(Path(text), limit=options.KEY_FILE_LIMIT)
+
+
 def _job(args: Namespace) -> job.Job:
-    algorithm = algorithms.find(args.algorithm)
+    algorithm = algorithms.find(args.algorithm, _sbox_set(args.sbox_set))
     if algorithm.kind == "hash":
         raise CiphersliceError(f"{algorithm.name} is a hash; use `cipherslice hash`")
     if (args.mode or "").lower() in job.MACS:

@@ -26,8 +26,10 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
         "-c", "--check", action="store_true", help="read digests from the files and check them"
     )
     if command == "mac":
-        parser.add_argument("--mode", help="cmac or gmac for Kalyna; the others have only cmac or hmac")
+        parser.add_argument("--mode", help="cmac or gmac for Kalyna; the others have only one")
         options.add_key(parser)
+    else:
+        parser.add_argument("--digest-bytes", type=int, metavar="N", help="SHAKE's output, which has no default")
     options.add_backend(parser)
 
 
@@ -40,7 +42,7 @@ def _print(before: str, name: str, after: str = "") -> None:
 
 def _entries(listing: str, work: job.Job) -> Iterator[tuple[bytes, str]]:
     data = gather(options.read_chunks(listing), LIST_LIMIT, listing)
-    digits = 2 * (work.tag_size or work.algorithm.digest_size)
+    digits = 2 * (work.tag_size or work.digest_size)
     for number, line in enumerate(re.split("\r\n?|\n", data.decode("utf-8-sig", "surrogateescape")), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
@@ -76,7 +78,9 @@ def _job(args: Namespace) -> job.Job:
     if not args.keyed:
         if algorithm.kind != "hash":
             raise CiphersliceError(f"{algorithm.name} is a cipher; use `cipherslice encrypt`")
-        return job.Job(algorithm=algorithm, mode="hash")
+        if algorithm.extendable and args.digest_bytes is None:
+            raise CiphersliceError(f"{algorithm.name} needs --digest-bytes")
+        return job.Job(algorithm=algorithm, mode="hash", digest_bytes=args.digest_bytes)
     choices = [mode for mode in job.modes(algorithm) if mode in job.MACS]
     if not choices:
         raise CiphersliceError(f"{algorithm.name} has no MAC")

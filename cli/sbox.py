@@ -69,11 +69,11 @@ def _print_store() -> None:
 
 
 def _is_name(source: str) -> bool:
-    return all(part in functions.NAMES for part in source.split("+"))
+    return all(part in functions.NAMES or functions.is_nibbles(part) for part in source.split("+"))
 
 
 def _function(source: str, radix: int | None) -> Function:
-    if source in functions.NAMES:
+    if _is_name(source):
         return functions.named(source)
     if not Path(source).exists() and not {".", os.sep} & set(source):
         raise unknown_name("function or file", source, functions.NAMES)

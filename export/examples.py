@@ -13,7 +13,8 @@ def _published(core: Core, mode: str, cases: list[vectors.Case]) -> list[tuple[s
     found = []
     for case in cases:
         job = case.job
-        runs = core.kind != "block" or mode_beats.in_hardware(job)
+        in_one_pass = job.digest_size <= job.algorithm.block_size and not job.spare_bits
+        runs = mode_beats.in_hardware(job) if core.kind == "block" else in_one_pass
         if job.algorithm.name in core.algorithms and job.mode == mode and runs and not case.offset:
             sealed = (case.output or b"") + (case.tag or b"")
             found += ((case.id, one) for one in passes.both_ways(core, job, case.input, sealed))

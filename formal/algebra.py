@@ -2,13 +2,14 @@
 
 A form is an XOR of atoms, held as an integer: bit 0 is the constant, bits 1 to 64 a linear hash that only
 speeds up searches, and each higher bit an atom. An atom is an input bit, an output bit of a look-up in the
-C model, or a product of two forms in one of its carries. Only the model makes atoms. Anything else that a
+C model, or a product of two forms that it makes, as in a carry. Only the model makes atoms. Anything else that a
 circuit computes is unknown, written ``None``, and no unknown bit equals anything.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
+from itertools import combinations
 from operator import xor
 from random import Random
 
@@ -92,6 +93,16 @@ def _affine(column: int, inputs: int) -> int | None:
     return _as_sum(column, ((1 << (1 << inputs)) - 1, *columns(tuple(range(1 << inputs)), inputs)))
 
 
+@cache
+def _one_product(column: int, inputs: int) -> tuple[int, int, int] | None:
+    """Two inputs whose product leaves a function affine, and that function as `_affine` gives it."""
+    variables = columns(tuple(range(1 << inputs)), inputs)
+    for first, second in combinations(range(inputs), 2):
+        if (mask := _affine(column ^ variables[first] & variables[second], inputs)) is not None:
+            return first, second, mask
+    return None
+
+
 @dataclass(frozen=True)
 class LookUp:
     index: tuple[int, ...]
@@ -122,10 +133,16 @@ class Algebra:
 
     def look_up(self, entries: tuple[int, ...], width: int, index: tuple[int, ...]) -> tuple[int, ...]:
         """The model reads a table."""
-        if len(index) != _INDEX_BITS:
-            raise NotProved(f"a table is indexed by {len(index)} bits of data, not {_INDEX_BITS}")
+        spare = _INDEX_BITS - len(index)
+        if spare < 0:
+            raise NotProved(f"a table is indexed by {len(index)} bits of data, more than {_INDEX_BITS}")
         if (entries, index) not in self._made:
-            self._made[entries, index] = made = LookUp(index, self.symbols(width), columns(entries, width))
+            tables, padded, outputs = columns(entries * (1 << spare), width), index + (0,) * spare, []
+            for table in tables:
+                # An output that is an XOR of earlier bits gets no atom, so that it has only one form.
+                mask = _as_sum(table, (_ONES, *_VARIABLES, *tables[: len(outputs)]))
+                outputs.append(self.symbols(1)[0] if mask is None else _subset((1, *padded, *outputs), mask))
+            self._made[entries, index] = made = LookUp(padded, tuple(outputs), tables)
             hashes = [0]
             for bit in index:
                 hashes += [value ^ bit & _HASH for value in hashes]
@@ -187,7 +204,7 @@ class Algebra:
             return 0
         if a == 1 or b == 1 or a == b:
             return b if a == 1 else a
-        return None if a is None or b is None else self._inside(0b1000, (a, b))
+        return None if a is None or b is None else self._nonlinear(0b1000, (a, b))
 
     def or_(self, a: Bit, b: Bit) -> Bit:
         if a == 1 or b == 1:
@@ -199,7 +216,12 @@ class Algebra:
     def mux(self, select: Bit, low: Bit, high: Bit) -> Bit:
         if isinstance(low, int) and high == low ^ 1:
             return self.xor(low, select)
-        return low if low == high else self.function(0b11100100, (select, low, high))
+        if low == high:
+            return low
+        result = self.function(0b11100100, (select, low, high))
+        if result is None and isinstance(low, tuple) and self.xor(low, high) == 1:
+            return self.xor(low, select)
+        return result
 
     def function(self, column: int, bits: Sequence[Bit]) -> Bit:
         """Bit ``n`` of ``column`` when ``bits`` spell ``n``."""
@@ -212,7 +234,17 @@ class Algebra:
         if (mask := _affine(column, len(free))) is not None:
             return reduce(self.xor, (bit for n, bit in enumerate(free, 1) if mask >> n & 1), mask & 1)
         known = [bit for bit in free if bit is not None]
-        return self._inside(column, known) if known == free else None
+        return self._nonlinear(column, known) if known == free else None
+
+    def _nonlinear(self, column: int, bits: Sequence[int | Partial]) -> Bit:
+        """A wire inside an S-box, or else a function of forms that has only one product in it."""
+        if (inside := self._inside(column, bits)) is not None:
+            return inside
+        forms = [bit for bit in bits if isinstance(bit, int)]
+        if len(forms) < len(bits) or (found := _one_product(column, len(bits))) is None:
+            return None
+        first, second, mask = found
+        return self.xor(self.product(forms[first], forms[second]), _subset((1, *forms), mask))
 
     def product(self, x: int, y: int) -> int | None:
         """xy, x(x + y) and y(x + y) differ by XORs, so all three use the atom of the two smallest factors."""

@@ -9,8 +9,11 @@ from pathlib import Path
 
 from amaranth.back import rtlil
 
+from ..networks import functions
+from ..rtl.common.core import Core
 from ..rtl.common.layers import Layer
-from ..sw_model import reference
+from ..sw_model import algorithms, reference
+from ..sw_model.binding import BlockCipher
 from ..synth.verilog import Design
 from . import netlist, symbiyosys
 from .algebra import Algebra, NotProved
@@ -56,22 +59,32 @@ def _check(
 
 def sbox_names(design: Design) -> list[str]:
     """Those that are networks in the design's style."""
-    names = (name for name in design.core.functions if name.rstrip("0123") in _C_TABLES)
+    names = (name for name in design.core.functions if name.rstrip("0123") in _C_TABLES or functions.is_nibbles(name))
     return [] if design.style.sbox in ("table", "bram") else list(names)
 
 
-def prove_sboxes(design: Design) -> Path:
-    names, style = sbox_names(design), design.core.style
+def _c_tables(core: Core, names: Sequence[str]) -> bytes:
+    """A byte for each entry."""
+    if functions.is_nibbles(names[0]):
+        # The set is in the keyed context, after the key. Equal rows are one network.
+        context = BlockCipher(algorithms.find(core.algorithms[0]), bytes(32)).memory.raw
+        return b"".join(dict.fromkeys(context[start : start + 16] for start in range(32, 160, 16)))
     tables = b""
     for name in names:
         stem = name.rstrip("0123")
         start = 256 * int(name.removeprefix(stem) or 0)
         tables += bytes((ctypes.c_uint8 * (start + 256)).in_dll(reference.library(), _C_TABLES[stem]))[start:]
-    layer = Layer([style.network(name) for name in names], 8 * len(names), style)
+    return tables
+
+
+def prove_sboxes(design: Design) -> Path:
+    names, style = sbox_names(design), design.core.style
+    tables, networks = _c_tables(design.core, names), [style.network(name) for name in names]
+    layer = Layer(networks, networks[0].inputs * len(names), style)
     files = {"sboxes.il": rtlil.convert(layer, name="sboxes", emit_src=False)}
     files |= {path.name: path.read_text() for path in design.cell_models}
     reads = [*(f"read_verilog {path.name}" for path in design.cell_models), "read_rtlil sboxes.il"]
-    sizes = {"COUNT": len(names), "TABLES": f"{8 * len(tables)}'h{tables[::-1].hex()}"}
+    sizes = {"BITS": networks[0].inputs, "COUNT": len(names), "TABLES": f"{8 * len(tables)}'h{tables[::-1].hex()}"}
     return _check(design.name, "sboxes", files, reads, sizes, symbiyosys.PDR, depth=1)
 
 

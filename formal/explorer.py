@@ -13,7 +13,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from ..rtl.common.core import WORD, Place
-from .algebra import Bit, NotProved, Word, number
+from .algebra import Bit, NotProved, Word, constant, number
 from .circuit import Frame, Machine, Node, State
 from .protocols import UNCHECKED, Protocol, Record, Result
 
@@ -232,7 +232,7 @@ class Explorer:
             bits = bits[turn:] + bits[:turn]
 
             def view(state: Word, place: Place = place, size: int = len(bits)) -> Word:
-                parts = [state[8 * offset :][:size] for offset in place.offsets]
+                parts = [constant(place.constant, size), *(state[8 * at :][:size] for at in place.offsets)]
                 while parts[1:]:
                     parts[:2] = [tuple(map(self._algebra.xor, *parts[:2]))]
                 return parts[0]

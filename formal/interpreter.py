@@ -211,7 +211,8 @@ class Interpreter:
             starts = range(
                 address.base, address.base + (address.stride << len(address.index)), address.stride
             )
-            if starts.stop > self._constants_end:
+            cells = self._memory[starts.start : starts.stop]
+            if len(cells) < starts.stop - starts.start or not all(isinstance(cell, int) for cell in cells):
                 raise NotProved("the C model indexes by data something that is not a constant table")
             entries = tuple(int.from_bytes(self._memory[start : start + size], "little") for start in starts)
             return self._algebra.look_up(entries, 8 * size, cast("tuple[int, ...]", address.index))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..sw_model.algorithms import Algorithm
-from .algebra import Algebra, NotProved, Word
+from .algebra import Algebra, NotProved, Word, constant
 from .interpreter import Interpreter, Value
 from .llvm import compile_units
 
@@ -30,12 +30,9 @@ class Model:
         self.iv = algebra.symbols(8 * algorithm.iv_size)
         self.data = algebra.symbols(8 * data_bytes)
         units = compile_units(sources)
-        self._c, self._unit, self._name = (
-            Interpreter(units, algebra),
-            units[algorithm.family],
-            algorithm.family,
-        )
-        self._size = self._unit.layout(f"%struct.cs_{self._name}")[0]
+        self._c, self._name = Interpreter(units, algebra), algorithm.family
+        self._unit = next(unit for unit in units.values() if f"@cs_{self._name}_init" in unit.functions)
+        self._size = int.from_bytes(self._unit.constants[f"@cs_{self._name}_context_size"], "little")
         self._context = self._c.allocate(self._size)
 
     def _buffer(self, word: Word) -> int:
@@ -60,7 +57,8 @@ class BlockModel(Model):
     def __init__(self, sources: Mapping[str, str], algorithm: Algorithm, blocks: int, decrypts: bool) -> None:
         size = blocks * algorithm.block_size
         super().__init__(sources, algorithm, size)
-        self._call("init", algorithm.block_size, self.key, algorithm.key_size)
+        rows = constant(int.from_bytes(algorithm.sbox_rows, "little"), 8 * len(algorithm.sbox_rows))
+        self._call("init", rows or algorithm.block_size, self.key, algorithm.key_size)
         self.results = [
             self._output(size, name, self.data, blocks) for name in ("encrypt", "decrypt")[: 1 + decrypts]
         ]
@@ -125,7 +123,12 @@ class StreamModel(SteppedModel):
 
 
 class HashModel(SteppedModel):
-    """``traces[variant, first, size]`` takes in a whole block, or fewer bytes and ends the message."""
+    """``traces[variant, first, size]`` takes in a whole block, or fewer bytes and ends the message.
+
+    ``squeeze`` is each further block of SHAKE's output.
+    """
+
+    squeeze: Trace | None = None
 
     def __init__(self, sources: Mapping[str, str], variants: list[Algorithm], held: Collection[int]) -> None:
         super().__init__(sources, variants[0], held)
@@ -146,3 +149,8 @@ class HashModel(SteppedModel):
             self.traces[variant, first, block] = trace
             for size in range(block):
                 self.traces[variant, first, size] = self._trace(context, lambda size=size: absorb(size))[0]
+        if algorithm.extendable:
+            # `final` squeezes once, and from any length leaves the same context before it wipes that.
+            first, self.squeeze, _ = self._repeat(steady, lambda: self._output(block, "squeeze", block))
+            if first.output != self.traces[variant, False, 0].output:
+                raise NotProved("the C model's digest is not the start of its longer outputs")

@@ -126,7 +126,11 @@ class _Harness:
         if "last" in dict(port.payload.shape()):
             return self.register(name, 1, lambda flag: Mux(transfers(port), ~port.payload.last, flag))
         words = self.wrapper.key_bits // len(port.payload.data)
-        return self.register(name, (words - 1).bit_length(), lambda beats: beats + transfers(port)).any()
+
+        def following(beats: Signal) -> Value:
+            return Mux(transfers(port) & (beats == words - 1), 0, beats + transfers(port))
+
+        return self.register(name, (words - 1).bit_length(), following).any()
 
     def counters(self) -> Iterator[tuple[Increment, Value, bool]]:
         """Each counter, whether its staged carries have settled, and whether it counts a length."""
@@ -169,7 +173,7 @@ def prove_order(design: Design) -> str:
     # A key enters only between messages, and a keyed message only after a whole key.
     in_message, in_key = harness.inside(wrapper.i, "in_message"), harness.inside(wrapper.key, "in_key")
     had_key = harness.register("had_key", 1, lambda flag: flag | transfers(wrapper.key))
-    keyed = ~in_message & (wrapper.i.payload.hmac if inner.kind == "hash" else 1)
+    keyed = ~in_message & (wrapper.i.payload[wrapper.modes[0]] if inner.kind == "hash" else 1)
     check(~transfers(wrapper.key) | ~in_message & ~transfers(wrapper.i))
     check(~(transfers(wrapper.i) & keyed) | had_key & ~in_key)
     # The cipher is never offered a block together with a key, or in the middle of one.

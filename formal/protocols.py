@@ -7,6 +7,7 @@ One key, chosen at any time, is the model's symbols; the keys before and after i
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 from ..rtl.common.core import Core
@@ -55,6 +56,8 @@ class Protocol:
         beats = [{"data": word[start : start + size], **fields} for start in range(0, len(word), size)]
         for beat in beats[:-1] if "last" in fields else ():
             beat["last"] = (0,)
+        if spare := -len(word) % size:
+            beats[-1] |= {"data": beats[-1]["data"] + (0,) * spare, "keep": constant((1 << (size - spare) // 8) - 1, self._width)}
         return self._results.setdefault(
             (word, claim, *fields.values()), tuple(Result(beat, claim) for beat in beats)
         )
@@ -202,6 +205,9 @@ class _Hashing:
     ended: bool = False
     closing: Trace | None = None
     """The steps that remain after the message's last block."""
+    more: int = 0
+    asking: bool = False
+    """The next beat is a request for more of SHAKE's output."""
 
 
 class HashProtocol(Protocol):
@@ -211,12 +217,21 @@ class HashProtocol(Protocol):
         super().__init__(core, model)
         self._traces = model.traces
         self._closings: dict[tuple[tuple[Word, ...], Word], Trace] = {}
-        self.claims = set(core.algorithms)
+        self._squeeze = model.squeeze
+        self.claims = {*core.algorithms, *["more output"] * bool(model.squeeze)}
+
+    def _starts(self) -> Iterator[tuple[Payload, _Hashing]]:
+        for variant, more in product(range(len(self.core.algorithms)), range(1 + bool(self._squeeze))):
+            fields: Payload = {"variant": (variant,), "more": (more,)}
+            given = {name: word for name, word in fields.items() if name in self.core.payloads["i"]}
+            yield given, _Hashing(variant, more=more)
 
     def _take_data(self, record: Record) -> Iterator[tuple[Payload, Record]]:
-        variants = range(len(self.core.algorithms))
-        starts = [({}, record.work)] if record.work else [({"variant": (n,)}, _Hashing(n)) for n in variants]
-        for fields, work in starts:
+        if record.work and record.work.asking:
+            for fields, work in self._starts():
+                yield fields, replace(record, work=replace(work, ended=True, closing=self._squeeze))
+            return
+        for fields, work in [({}, record.work)] if record.work else self._starts():
             for size, last, payload in self._message_beats():
                 if work.ended or record.taken + size > self._block:
                     raise NotProved(
@@ -240,8 +255,7 @@ class HashProtocol(Protocol):
                 ),
             )
         elif trace.output:
-            owed += self._beats(
-                trace.output, self.core.algorithms[work.variant], keep=(1,) * self._width, last=(1,)
-            )
-            work = None
+            claim = "more output" if trace is self._squeeze else self.core.algorithms[work.variant]
+            owed += self._beats(trace.output, claim, keep=(1,) * self._width, last=(1,))
+            work = _Hashing(work.variant, asking=True) if work.more else None
         return state, replace(record, taken=0, work=work, owed=owed)

@@ -1,5 +1,6 @@
 """The functions that networks compute, and the named ones of the standards."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, reduce
@@ -115,11 +116,22 @@ _NAMED: dict[str, Callable[[], Function]] = {
 NAMES = tuple(_NAMED)
 
 
+def nibbles(rows: str) -> tuple[str, ...]:
+    """The names of 4-bit tables, which spell out their entries: 16 hex digits each."""
+    return tuple(f"nibbles-{rows[start : start + 16]}" for start in range(0, len(rows), 16))
+
+
+def is_nibbles(name: str) -> bool:
+    return bool(re.fullmatch("nibbles-[0-9a-f]{16}", name))
+
+
 @cache
 def named(name: str) -> Function:
-    """One of ``NAMES``, or several tables over shared inputs, joined by ``+``."""
+    """One of ``NAMES``, a table of `nibbles`, or several tables over shared inputs, joined by ``+``."""
     if "+" in name:
         return side_by_side([named(part) for part in name.split("+")])
+    if is_nibbles(name):
+        return Table(tuple(int(digit, 16) for digit in name[-16:]), 4)
     if name not in _NAMED:
         raise unknown_name("function", name, NAMES)
     return _NAMED[name]()

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..support.errors import CiphersliceError, unknown_name
 from . import functions, netfile
-from .network import Network
+from .check import slices
+from .network import Network, Node, Op
 
 STORED = Path(__file__).with_name("stored")
 OVERRIDE_VARIABLE = "CIPHERSLICE_NETWORKS"
@@ -14,6 +15,7 @@ BASES = ("gates", "lut4", "ecp5")
 PICKS = ("smallest", "shallowest")
 SHARED = tuple("+".join(f"{family}{i}" for i in range(4)) for family in ("kalyna-s", "kalyna-inv-s"))
 """Four tables over shared inputs, stored in the gates basis only."""
+_NIBBLE_STEPS = 10
 
 
 def path(name: str, basis: str = "gates", pick: str = "smallest") -> Path:
@@ -41,6 +43,23 @@ def _read(file: Path) -> Network:
     return netfile.read(file)[0]
 
 
+@cache
+def _for_nibbles(name: str, basis: str) -> Network:
+    """A LUT for each output, or gates from a short search that always gives the same ones."""
+    table = functions.named(name)
+    assert isinstance(table, functions.Table)
+    if basis == "gates":
+        from .search.minimise import Budget, minimise  # Only this needs the C compiler.
+
+        return minimise(table, basis, Budget(steps=_NIBBLE_STEPS))
+    luts = (Node(Op.LUT, (0, 1, 2, 3), column) for column in slices(table.entries, 4))
+    return Network(4, tuple(luts), (4, 5, 6, 7))
+
+
 def load(name: str, basis: str = "gates", pick: str = "smallest") -> Network:
-    """A stored network, as it is on disk: ``check.check`` is what shows that it is right."""
-    return _read(path(name, basis, pick))
+    """A stored network, as it is on disk: ``check.check`` is what shows that it is right.
+
+    A 4-bit table needs no stored network.
+    """
+    file = path(name, basis, pick)
+    return _for_nibbles(name, basis) if functions.is_nibbles(name) and not file.exists() else _read(file)

@@ -14,7 +14,7 @@ from ..sw_model.modes.ciphers import CallbackCipher
 from ..sw_model.modes.refusals import Status, refusal
 from ..synth.verilog import Design
 from . import mode_beats
-from .beats import options
+from .beats import options, requests
 from .bulk import Simulator
 from .mode_beats import Piece
 
@@ -37,16 +37,21 @@ def _message(simulator: Simulator, job: Job, pieces: Iterable[Piece], spare: int
 
 
 def _stream(simulator: Simulator, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """A stream cipher, a hash or HMAC."""
-    fields, spare = options(simulator.core, job), 0
+    """A stream cipher, a hash or its MAC."""
+    fields, size = options(simulator.core, job), job.algorithm.digest_size
     if job.mode == "hmac":
-        simulator.send("key", job.key, fields, ends=True)
-        fields, spare = fields | {"hmac": 1}, job.algorithm.digest_size - job.tag_size
+        simulator.send("key", job.key, {"variant": fields["variant"]}, ends=True)
     elif job.key:
         simulator.send("key", job.key)
+    if job.iv:
         simulator.send("iv", job.iv)
+    spare = -(job.tag_size or job.digest_size) % size if size else 0
     data = mode_beats.whole_beats(chunks, simulator.beat_size("i"))
-    return _message(simulator, job, ((piece, fields) for piece in chain([next(data, b"")], data)), spare)
+    pieces: Iterable[Piece] = ((piece, fields) for piece in chain([next(data, b"")], data))
+    for more in requests(job):
+        yield from _message(simulator, job, pieces)
+        pieces = [(b"", {"more": more})]
+    yield from _message(simulator, job, pieces, spare)
 
 
 def _wrapped(simulator: Simulator, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -92,7 +97,7 @@ class SimBackend:
             run = _stream
         if job.mode in ("ecb", "cbc", "xts", "kw") and job.decrypt and "-enc" in self._profile:
             raise CiphersliceError(f"a core whose name has -enc cannot decrypt in {job.mode}")
-        build = algorithm.name, run is _wrapped or job.mode == "hmac"
+        build = algorithm.name, run is _wrapped or job.mode in ("hmac", "kmac")
         if build not in self._simulators:
             name = catalog.for_algorithm(algorithm.name, self._profile) + "+all" * build[1]
             self._simulators[build] = Simulator(Design(name))

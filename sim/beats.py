@@ -1,11 +1,14 @@
 """Jobs as beats on a core's streams."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
 from ..rtl.common.core import Core
 from ..support.errors import CiphersliceError
-from ..sw_model.job import Job
+from ..sw_model.job import MACS, Job
+
+Result = list[dict[str, int]]
 
 
 @dataclass(frozen=True)
@@ -16,8 +19,13 @@ class Beat:
 
 def options(core: Core, job: Job) -> dict[str, int]:
     """The fields beside the data that choose what the core does with it."""
-    if "variant" in core.payloads["i"]:
-        return {"variant": core.algorithms.index(job.algorithm.name)}
+    if core.kind == "hash":
+        fields = {
+            "variant": core.algorithms.index(job.algorithm.name),
+            "more": int(job.digest_size > job.algorithm.block_size),
+            **{mode: int(job.mode == mode) for mode in MACS},
+        }
+        return {name: value for name, value in fields.items() if name in core.payloads["i"]}
     if "decrypt" in core.payloads["i"]:
         return {"decrypt": job.decrypt}
     if job.decrypt and core.kind == "block":
@@ -25,10 +33,33 @@ def options(core: Core, job: Job) -> dict[str, int]:
     return {}
 
 
+def requests(job: Job) -> Iterator[int]:
+    """The ``more`` of each request that SHAKE needs after its first block of output."""
+    block = job.algorithm.block_size
+    return (int(left > block) for left in range(job.digest_size - block, 0, -block))
+
+
 def words(core: Core, port: str, data: bytes, **fields: int) -> list[Beat]:
     size = core.payloads[port]["data"] // 8 if data else 1
     values = (int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size))
     return [Beat(port, {"data": value, **fields}) for value in values]
+
+
+def split(data: bytes, size: int) -> list[bytes]:
+    return [data[start : start + size] for start in range(0, len(data), size)]
+
+
+def result(core: Core, *parts: bytes, error: int | None = None) -> Result:
+    """Each part starts a beat. An ``error``, even 0, comes in an empty beat of its own."""
+    fields = core.payloads["o"]
+    words = [word for part in parts for word in split(part, fields["data"] // 8)]
+    words += [b""] * (error is not None or not words)
+    beats = [
+        dict.fromkeys(fields, 0) | {"data": int.from_bytes(word, "little"), "keep": (1 << len(word)) - 1}
+        for word in words
+    ]
+    beats[-1] |= {"last": 1, "error": error} if error else {"last": 1}
+    return beats
 
 
 def message(core: Core, job: Job, data: bytes, rng: Random, *, empty_end: bool = False) -> list[Beat]:
@@ -49,4 +80,7 @@ def message(core: Core, job: Job, data: bytes, rng: Random, *, empty_end: bool =
         beat.fields.update({name: rng.getrandbits(1) for name in chosen}, keep=rng.getrandbits(size))
     beats[0].fields.update(chosen)
     beats[-1].fields.update(last=1, keep=((1 << tail) - 1 | rng.getrandbits(size) << tail + 1) % (1 << size))
+    for more in requests(job):
+        fields = {name: rng.getrandbits(bits) for name, bits in core.payloads["i"].items()}
+        beats.append(Beat("i", fields | {"more": more}))
     return [*words(core, "iv", job.iv), *beats]

@@ -28,7 +28,8 @@ class Bench(Driver):
         super().__init__(dut, _CORE, rng)
         self.rng = rng
         self.label = "reset"
-        self.empty_ends = True
+        self.varies = True
+        """Messages may end with an empty beat, and ask SHAKE for more."""
         directions = (False, True) if "decrypt" in _CORE.payloads["i"] else (False,)
         self.operations = list(product(map(algorithms.find, _CORE.algorithms), directions))
 
@@ -56,9 +57,10 @@ class Bench(Driver):
             decrypt=decrypt,
             key=bytes(algorithm.key_size),
             iv=make(algorithm.iv_size),
+            digest_bytes=self.rng.randint(1, 3) * _BLOCK if algorithm.extendable and self.varies else None,
         )
         return beats.message(
-            _CORE, job, make(length), self.rng, empty_end=self.empty_ends and self.rng.random() < 0.5
+            _CORE, job, make(length), self.rng, empty_end=self.varies and self.rng.random() < 0.5
         )
 
     def lengths(self, most: int) -> range:
@@ -98,13 +100,10 @@ async def shortest_first(bench: Bench) -> None:
 
 @scenario
 async def known_answers(bench: Bench) -> None:
-    cases = [case for path in vectors.known_files() for case in vectors.load(path)]
+    loaded = (vectors.for_hardware(case) for path in vectors.known_files() for case in vectors.load(path))
+    cases = [case for case in loaded if isinstance(case, vectors.Case)]
     for case in cases:
-        if (
-            isinstance(case, vectors.Skipped)
-            or case.job.algorithm.name not in _CORE.algorithms
-            or case.output is None
-        ):
+        if case.job.algorithm.name not in _CORE.algorithms or case.output is None:
             continue
         runs = [(case.job, case.message, case.output)]
         if _CORE.kind == "stream" or "decrypt" in _CORE.payloads["i"]:
@@ -115,7 +114,8 @@ async def known_answers(bench: Bench) -> None:
             await bench.play(beats.words(_CORE, "key", job.key) + beats.message(_CORE, job, data, bench.rng))
             got = bench.received[case.offset :][: len(expected)]
             assert got == expected, f"expected {expected.hex()}, got {got.hex()}"
-    assert bench.label != "reset", "there is no example for this core"
+    # Not every digest size and S-box set has a published example.
+    assert _CORE.family in {case.job.algorithm.family for case in cases}, "there is no example for this core"
 
 
 @scenario
@@ -195,7 +195,7 @@ async def zeroize_on_every_cycle(bench: Bench) -> None:
 @scenario
 async def timing(bench: Bench) -> None:
     """The core keeps to the cycle counts that it states."""
-    bench.empty_ends = False
+    bench.varies = False
 
     async def elapsed(script: list[Beat]) -> int:
         sent = len(bench.times["i"])

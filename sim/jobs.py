@@ -16,15 +16,14 @@ def modes(core: Core) -> tuple[str, ...]:
 
 def kinds(core: Core) -> list[tuple[str, bool]]:
     """Each mode, and whether it decrypts."""
-    inverts = "decrypt" in (core.inner if isinstance(core, Wrapper) else core).payloads["i"]
-    one_way = (*MACS, "hash", *(() if inverts else ("ecb", "cbc", "xts")))
+    one_way = (*MACS, "hash", *(() if core.inverts else ("ecb", "cbc", "xts")))
     return [(mode, decrypt) for mode in modes(core) for decrypt in (False, True)[: 2 - (mode in one_way)]]
 
 
 def make(core: Core, mode: str, rng: Random, *, key: bytes, aad: int = 0) -> Job:
     algorithm, block = algorithms.find(rng.choice(core.algorithms)), core.block_bits // 8
     if core.kind != "block":
-        return Job(algorithm=algorithm, mode=mode, key=key, iv=rng.randbytes(algorithm.iv_size))
+        return Job(algorithm=algorithm, mode=mode, key=key * (mode != "hash"), iv=rng.randbytes(algorithm.iv_size))
     half = standard(algorithm) == "gost" and mode.startswith("ctr")
     iv = bytearray(rng.randbytes(0 if mode in (*MACS, "ecb") else block >> half))
     if mode == "mgm":

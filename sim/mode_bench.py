@@ -27,11 +27,11 @@ class ModeBench(bench.Bench):
     def __init__(self, dut: Any, rng: Random) -> None:
         super().__init__(dut, rng)
         self.algorithm = algorithms.find(_CORE.algorithms[0])
-        self.secret = bytes(self.algorithm.key_size)
+        self.secret = bytes(_CORE.key_bits // 8)
         self.kinds = jobs.kinds(_CORE)
 
     def new_key(self, key: bytes | None = None, algorithm: algorithms.Algorithm | None = None) -> list[Beat]:
-        if _CORE.kind == "block":
+        if _CORE.key_bits:
             self.secret = self.rng.randbytes(len(self.secret)) if key is None else key
             return beats.words(_CORE, "key", self.secret)
         key = self.rng.randbytes(self.rng.randrange(2 * _BLOCK)) if key is None else key
@@ -84,6 +84,7 @@ async def shortest_first(bench: ModeBench) -> None:
 async def known_answers(bench: ModeBench) -> None:
     """The model is first held to each case, so these are the published values."""
     cases = [case for path in vectors.known_files() for case in vectors.load(path, with_modes=True)]
+    cases = map(vectors.for_hardware, cases)
     spent: dict[str, int] = dict.fromkeys(_MODES, 0)
     for case in cases:
         if not isinstance(case, vectors.Case) or case.job.algorithm.name not in _CORE.algorithms:
@@ -102,7 +103,7 @@ async def known_answers(bench: ModeBench) -> None:
         assert sealed == (case.output or b"") + (case.tag or b""), (
             "the model does not give this case's values"
         )
-        script = bench.new_key(job.key, job.algorithm) + bench.run(job, case.message)
+        script = bench.new_key(None if job.mode == "hash" else job.key, job.algorithm) + bench.run(job, case.message)
         if (job.mode, True) in bench.kinds:
             script += bench.run(job, case.message if job.mode in AUTHENTICATED else sealed, decrypt=True)
         spent[job.mode] += await bench.duration(script)

@@ -11,11 +11,9 @@ from ..sw_model import algorithms
 from ..sw_model.backend import ReferenceBackend
 from ..sw_model.job import AUTHENTICATED, MACS, Job
 from . import mode_beats
-from .beats import Beat, options
+from .beats import Beat, Result, options, result, split
 from .mode_beats import Piece
 from .scoreboard import Scoreboard, payload_bytes
-
-Result = list[dict[str, int]]
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class ModeScoreboard(Scoreboard):
             self._started = not self._whole
             return
         if isinstance(beat, Opening):
-            assert self._whole or fields.get("hmac") == 0, "a message was taken without a whole key"
+            assert self._whole or 0 in (fields.get("hmac"), fields.get("kmac")), "a message was taken without a whole key"
             self.owed += beat.result(self._key, self._variant)
         self._inside = not fields["last"]
 
@@ -53,29 +51,12 @@ def model(job: Job, data: bytes) -> bytes:
     return b"".join(ReferenceBackend().process(job, [data]))
 
 
-def _split(data: bytes, size: int) -> list[bytes]:
-    return [data[start : start + size] for start in range(0, len(data), size)]
-
-
-def result(core: Core, *parts: bytes, error: int | None = None) -> Result:
-    """Each part starts a beat. An ``error``, even 0, comes in an empty beat of its own."""
-    fields = core.payloads["o"]
-    words = [word for part in parts for word in _split(part, fields["data"] // 8)]
-    words += [b""] * (error is not None or not words)
-    beats = [
-        dict.fromkeys(fields, 0) | {"data": int.from_bytes(word, "little"), "keep": (1 << len(word)) - 1}
-        for word in words
-    ]
-    beats[-1] |= {"last": 1, "error": error} if error else {"last": 1}
-    return beats
-
-
 def stream(core: Core, port: str, pieces: Iterable[Piece], rng: Random) -> list[Beat]:
     """Whatever a wrapper must ignore is random. A piece's fields, but for ``part``, are on its first beat."""
     widths = core.payloads[port]
     size, beats = widths["data"] // 8, []
     for data, given in pieces:
-        for number, word in enumerate(_split(data, size) or [b""]):
+        for number, word in enumerate(split(data, size) or [b""]):
             fields = {name: rng.getrandbits(width) for name, width in widths.items()}
             fields |= {name: value for name, value in given.items() if number == 0 or name == "part"}
             fields["data"] = int.from_bytes(word + rng.randbytes(size - len(word)), "little")
@@ -97,9 +78,9 @@ def hashed(core: Core, job: Job, data: bytes, rng: Random) -> list[Beat]:
         if job.mode == "hash":
             return result(core, model(job, data))
         algorithm = algorithms.find(core.algorithms[variant])
-        return result(core, model(Job(algorithm=algorithm, mode="hmac", key=key), data))
+        return result(core, model(Job(algorithm=algorithm, mode=job.mode, key=key), data))
 
-    pieces = [(data, options(core, job) | {"hmac": job.mode == "hmac"})]
+    pieces = [(data, options(core, job))]
     empty_end = data and len(data) % (core.payloads["i"]["data"] // 8) == 0 and rng.random() < 0.5
     return script(core, pieces + [(b"", {})] * bool(empty_end), rng, owed)
 

@@ -36,8 +36,7 @@ class Pass:
     def _pieces(self) -> list[mode_beats.Piece]:
         if "part" in self.core.payloads["i"]:
             return list(mode_beats.pieces(self.core, self.job, [self.data], verify=self.verify))
-        keyed = {"hmac": int(self.job.mode == "hmac")} if "hmac" in self.core.payloads["i"] else {}
-        return [(self.data, beats.options(self.core, self.job) | keyed)]
+        return [(self.data, beats.options(self.core, self.job))]
 
     def _result(self, known: bool) -> tuple[bytes, bytes]:
         """The text and the tag, or else masks of their known bytes."""
@@ -63,9 +62,7 @@ class Pass:
         def result(known: bool) -> list[dict[str, int]]:
             if "last" not in self.core.payloads["o"]:
                 return [beat.fields for beat in beats.words(self.core, "o", self._result(known)[0])]
-            return mode_scripts.result(
-                self.core, *self._result(known), error=0 if self.job.verifies else None
-            )
+            return beats.result(self.core, *self._result(known), error=0 if self.job.verifies else None)
 
         return [(beat, mask["data"]) for beat, mask in zip(result(True), result(False), strict=True)]
 

@@ -5,7 +5,7 @@ from collections import deque
 from ..rtl.common.core import Core
 from ..sw_model import algorithms
 from ..sw_model.binding import BlockCipher, Hash, StreamCipher
-from .beats import Beat, words
+from .beats import Beat, result, words
 
 
 def payload_bytes(fields: dict[str, int], bits: int) -> bytes:
@@ -28,6 +28,7 @@ class Scoreboard:
         self._block: BlockCipher | None = None
         self._stream: StreamCipher | None = None
         self._hash: Hash | None = None
+        self._more = self._squeezing = False
 
     def entered(self, beat: Beat) -> None:
         data = payload_bytes(beat.fields, self._core.payloads[beat.port]["data"])
@@ -74,12 +75,14 @@ class Scoreboard:
             self._stream = None
 
     def _absorb(self, data: bytes, fields: dict[str, int]) -> None:
-        self._hash = self._hash or Hash(self._algorithms[fields.get("variant", 0)])
-        self._hash.update(data)
-        if fields["last"]:
-            keep = (1 << self._core.payloads["o"]["keep"]) - 1
-            self.owed += (
-                beat.fields for beat in words(self._core, "o", self._hash.digest(), keep=keep, last=0)
-            )
-            self.owed[-1]["last"] = 1
-            self._hash = None
+        asks = self._squeezing
+        if asks or self._hash is None:
+            self._more = bool(fields.get("more"))
+        self._hash = state = self._hash or Hash(self._algorithms[fields.get("variant", 0)])
+        if not asks:
+            state.update(data)
+        if asks or fields["last"]:
+            algorithm = state.algorithm
+            digest = state.squeeze(algorithm.block_size) if algorithm.extendable else state.digest()
+            self.owed += result(self._core, digest)
+            self._hash, self._squeezing = state if self._more else None, self._more

@@ -2,11 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 
+from ..support.files import CHUNK
 from . import bitsliced, constant_time, modes
 from .algorithms import Algorithm
 from .binding import BlockCipher, Hash, Implementation, StreamCipher
-from .job import Job
+from .job import MACS, Job
 from .modes.ciphers import NativeCipher
+
+
+def _digest(state: Hash, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    outer, last = modes.KeyedHash(job.mode, state, job.key) if job.mode in MACS else state, b""
+    for chunk in filter(None, chunks):
+        if job.spare_bits:
+            chunk, last = last + chunk[:-1], chunk[-1:]
+        outer.update(chunk)
+    if job.algorithm.extendable:
+        yield from (state.squeeze(min(CHUNK, left)) for left in range(job.digest_size, 0, -CHUNK))
+    else:
+        partial = (last[0], 8 - job.spare_bits) if last and job.spare_bits else ()
+        yield outer.digest(*partial)[: job.tag_size or None]
 
 
 class ReferenceBackend:
@@ -21,13 +35,8 @@ class ReferenceBackend:
             yield from modes.run(NativeCipher(BlockCipher(algorithm, job.key, implementation)), job, chunks)
         elif algorithm.kind == "stream":
             yield from map(StreamCipher(algorithm, job.key, job.iv, implementation).xor, chunks)
-        elif job.mode == "hmac":
-            yield modes.hmac(Hash(algorithm, implementation), job.key, chunks)[: job.tag_size]
         else:
-            state = Hash(algorithm, implementation)
-            for chunk in chunks:
-                state.update(chunk)
-            yield state.digest()
+            yield from _digest(Hash(algorithm, implementation), job, chunks)
 
     def close(self) -> None:
         pass
@@ -37,4 +46,5 @@ class ModelBackend(ReferenceBackend):
     """Jobs in constant time."""
 
     def implementation(self, algorithm: Algorithm) -> Implementation:
-        return (bitsliced if algorithm.kind == "block" else constant_time).implementation(algorithm.family)
+        family = algorithm.family
+        return (bitsliced if family in bitsliced.FAMILIES else constant_time).implementation(family)

@@ -71,7 +71,7 @@ class BlockCipher(_Context):
     ) -> None:
         super().__init__(algorithm, "block", implementation)
         check_size(algorithm, "a key", key, algorithm.key_size)
-        self._init(algorithm.block_size, bytes(key), len(key))
+        self._init(algorithm.sbox_rows or algorithm.block_size, bytes(key), len(key))
 
     def encrypt(self, data: bytes) -> bytes:
         return self._transform("encrypt", data, self._blocks(data))
@@ -112,9 +112,18 @@ class Hash(_Context):
     def update(self, data: bytes) -> None:
         self._call("update", bytes(data), len(data))
 
-    def digest(self) -> bytes:
-        """The digest of what has been given so far; more may follow."""
+    def digest(self, *partial: int) -> bytes:
+        """The digest of what has been given so far; more may follow.
+
+        Kupyna can also be given a last, ``partial`` byte, and how many of its high bits count.
+        """
         out, saved = ctypes.create_string_buffer(self.algorithm.digest_size), self.memory.raw
-        self._call("final", out)
+        self._call("final_bits" if partial else "final", out, *partial)
         self.memory.raw = saved
+        return out.raw
+
+    def squeeze(self, size: int) -> bytes:
+        """SHAKE's next bytes of output. No more message may follow."""
+        out = ctypes.create_string_buffer(size)
+        self._call("squeeze", out, size)
         return out.raw

@@ -11,7 +11,7 @@ from .binding import check_size
 MODES = {"block": ("ecb",), "stream": ("stream",), "hash": ("hash",)}
 """What a bare core of each kind does."""
 
-MACS = ("cmac", "gmac", "hmac")
+MACS = ("cmac", "gmac", "hmac", "kmac")
 AUTHENTICATED = ("gcm", "ccm", "mgm")
 REMOVABLE_PADDING = 2
 
@@ -40,20 +40,30 @@ _OPTIONS = {
         "ctr-acpkm": ("section_bytes", "skip_blocks"),
         "mgm": ("tag_bytes", "aad"),
     },
-    "stream": {"stream": ()},
-    "hash": {"hash": (), "hmac": ("tag_bytes",)},
+    # Its own counter mode and MAC are not those of GOST R 34.13, so it gets neither.
+    "gost28147": {"ecb": ("padding",), "cbc": ("padding",), "cfb": ()},
+    "strumok": {"stream": ()},
+    "streebog": {"hash": (), "hmac": ("tag_bytes",)},
+    "kupyna": {"hash": ("spare_bits",), "kmac": ("tag_bytes", "spare_bits")},
+    "sha3": {"hash": ("digest_bytes",)},
 }
-_NUMBERS = ("padding", "tag_bytes", "segment_bytes", "section_bytes", "nb", "skip_blocks", "spare_bits")
-_STANDARDS = {"kalyna": "dstu", "kuznyechik": "gost"}
+_NUMBERS = (
+    *("padding", "tag_bytes", "segment_bytes", "section_bytes", "nb"),
+    *("digest_bytes", "skip_blocks", "spare_bits"),
+)
+_STANDARDS = {"kalyna": "dstu", "kuznyechik": "gost", "magma": "gost"}
+_KMAC_SIZES = (32, 48, 64)
+DIGEST_LIMIT = 256 << 20
 
 
 def standard(algorithm: Algorithm) -> str:
-    """Whose modes a block cipher takes; for the others, their kind."""
-    return _STANDARDS[algorithm.family] if algorithm.kind == "block" else algorithm.kind
+    """Whose modes it takes."""
+    return _STANDARDS.get(algorithm.family, algorithm.family)
 
 
 def modes(algorithm: Algorithm) -> tuple[str, ...]:
-    return tuple(_OPTIONS[standard(algorithm)])
+    defined = algorithm.digest_size in _KMAC_SIZES
+    return tuple(mode for mode in _OPTIONS[standard(algorithm)] if defined or mode != "kmac")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +81,8 @@ class Job:
     segment_bytes: int | None = None
     section_bytes: int | None = None
     nb: int | None = None
+    digest_bytes: int | None = None
+    """SHAKE's output."""
     skip_blocks: int | None = None
     """Start as if so many blocks had gone before."""
     spare_bits: int | None = None
@@ -85,7 +97,7 @@ class Job:
         if self.mode not in modes(algorithm):
             raise unknown_name(f"{algorithm.name} mode", self.mode, modes(algorithm))
         if self.mode != "hmac":
-            check_size(algorithm, "a key", self.key, algorithm.key_size)
+            check_size(algorithm, "a key", self.key, algorithm.digest_size if self.mode == "kmac" else algorithm.key_size)
         if algorithm.kind != "block":
             check_size(algorithm, "an IV", self.iv, algorithm.iv_size)
         numbers = {name: getattr(self, name) for name in _NUMBERS if getattr(self, name) is not None}
@@ -98,13 +110,21 @@ class Job:
         if self.padding not in (None, REMOVABLE_PADDING, *((1, 3) if self.mode != "kw" else ())):
             procedures = "2" if self.mode == "kw" else "1, 2 or 3"
             raise CiphersliceError(f"{self.title} pads by procedure {procedures}, not {self.padding}")
-        if self.mode == "hmac" and self.tag_size > algorithm.digest_size:
+        if algorithm.kind == "hash" and self.tag_size > algorithm.digest_size:
             raise CiphersliceError(f"{self.title} has tags of at most {algorithm.digest_size} bytes")
+        if self.digest_bytes and not algorithm.extendable:
+            raise CiphersliceError(f"{self.title} takes no digest-bytes; only SHAKE does")
+        if self.digest_size > DIGEST_LIMIT:
+            raise CiphersliceError(f"digest-bytes can be at most {DIGEST_LIMIT:,}")
 
     @property
     def title(self) -> str:
         bare = self.mode in ("stream", "hash")
         return self.algorithm.name if bare else f"{self.algorithm.name} {self.mode.upper()}"
+
+    @property
+    def digest_size(self) -> int:
+        return self.digest_bytes or self.algorithm.digest_size
 
     @property
     def tag_size(self) -> int:
@@ -117,8 +137,12 @@ class Job:
         return self.decrypt and self.mode in AUTHENTICATED
 
 
+class Unavailable(CiphersliceError):
+    """This back end does not have the job's algorithm."""
+
+
 class Backend(Protocol):
-    """The model or a simulated core."""
+    """The model, a simulated core or a board."""
 
     def process(self, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """The output for one checked and padded message, then any tag.

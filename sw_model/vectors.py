@@ -10,7 +10,7 @@ from ..support.errors import CiphersliceError
 from ..support.files import parse_hex, read_text
 from ..support.paths import ROOT
 from . import algorithms, message, modes
-from .job import AUTHENTICATED, MACS, MODES, REMOVABLE_PADDING, Backend, Job
+from .job import AUTHENTICATED, MACS, MODES, REMOVABLE_PADDING, Backend, Job, Unavailable
 from .modes.refusals import Refusal
 
 EXAMPLES = Path(__file__).with_name("examples.json")
@@ -20,7 +20,7 @@ KEY_CHANGE_LIMIT = 1 << 20
 HARDWARE_SKIP_LIMIT = 1 << 17
 """Blocks. Hardware cannot load its counter, so it is fed those that a case skips."""
 
-_NUMBERS = ("padding", "tag_bytes", "segment_bytes", "section_bytes", "nb", "skip_blocks")
+_NUMBERS = ("padding", "tag_bytes", "segment_bytes", "section_bytes", "nb", "digest_bytes", "skip_blocks")
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,16 @@ def _field(entry: dict[str, Any], name: str, kind: type, default: object = None)
     return value
 
 
+def _algorithm(entry: dict[str, Any]) -> algorithms.Algorithm:
+    params = _field(entry, "params", dict, {})
+    sbox_set = _field(params, "sbox", str, "") or None
+    if sbox_set and sbox_set.lower() == "custom":
+        sbox_set = " ".join(map(str, _field(params, "sbox_rows", list)))
+    return algorithms.find(_field(entry, "algorithm", str), sbox_set)
+
+
 def _case(name: str, entry: dict[str, Any], with_modes: bool) -> Case | Skipped:
-    algorithm, mode = algorithms.find(_field(entry, "algorithm", str)), _field(entry, "mode", str).lower()
+    algorithm, mode = _algorithm(entry), _field(entry, "mode", str).lower()
     if not with_modes and mode not in MODES[algorithm.kind]:
         return Skipped(name, f"a bare core has no mode {mode}")
     case = parse(name, entry)
@@ -102,7 +110,7 @@ def parse(name: str, entry: dict[str, Any]) -> Case:
     def hex_field(field: str, default: str | None = None) -> bytes:
         return parse_hex(_field(entry, field, str, default), f'"{field}"')
 
-    algorithm = algorithms.find(_field(entry, "algorithm", str))
+    algorithm = _algorithm(entry)
     mode, params = _field(entry, "mode", str).lower(), _field(entry, "params", dict, {})
     repeat, data = _field(params, "repeat", int, 1), hex_field("input")
     if not 0 <= repeat <= FILE_LIMIT // max(len(data), 1):
@@ -121,6 +129,10 @@ def parse(name: str, entry: dict[str, Any]) -> Case:
         numbers["spare_bits"] = spare_bits
     if tag and mode in MACS + AUTHENTICATED:
         numbers.setdefault("tag_bytes", len(tag))
+    if algorithm.extendable:
+        if not output and "digest_bytes" not in numbers:
+            raise CiphersliceError(f'{algorithm.name} needs "output", or "digest_bytes" among its "params"')
+        numbers.setdefault("digest_bytes", len(output or b""))
     key, iv, aad = (hex_field(field, "") for field in ("key", "iv", "aad"))
     job = Job(algorithm=algorithm, mode=mode, key=key, iv=iv, aad=aad, **numbers)
     if (tag and not job.tag_size) or (output and mode in MACS):
@@ -174,6 +186,8 @@ def judge(case: Case, backend: Backend) -> tuple[dict[str, str | None], str | No
     job = case.job
     try:
         result = _run(case, backend, job, case.input)
+    except Unavailable:
+        raise
     except CiphersliceError as error:
         raise CiphersliceError(f"case {case.id}: {error}") from None
     output, tag = result[: len(result) - job.tag_size], result[len(result) - job.tag_size :]

@@ -51,7 +51,8 @@ class Design:
 
     @property
     def top(self) -> str:
-        return self.prefix + re.sub("[-+]", "_", self.name + f"-{self.bus}" * bool(self.bus))
+        name = re.sub("[0-9a-f]{128}", "custom", self.name)  # An S-box set is too long for many tools.
+        return self.prefix + re.sub("[-+]", "_", name + f"-{self.bus}" * bool(self.bus))
 
     @property
     def has_registers(self) -> bool:

@@ -181,7 +181,7 @@ class Engine(wiring.Component):
             m.d.comb += self.has_key.eq(1)
             return Const(1)
         whole = self.key.written.all()
-        needed = self.config.hmac if self.core.kind == "hash" else Const(1)
+        needed = self.config.hmac | self.config.kmac if self.core.kind == "hash" else Const(1)
         m.d.comb += [
             self.has_key.eq(~needed | whole | self.keyed & ~self.key.written.any()),
             self.key.send.eq(self.start & needed & whole),

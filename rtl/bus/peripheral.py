@@ -53,10 +53,10 @@ class Peripheral(wiring.Component):
             reg.REVISION: reg.VERSION,
             reg.CAPS: reg.CAPS.pack(
                 kind=reg.KINDS.index(core.kind),
-                decrypts="decrypt" in (core.inner if isinstance(core, Wrapper) else core).payloads["i"],
+                decrypts=core.inverts,
                 one_pass=getattr(core, "one_pass", False),
                 hmac="hmac" in modes,
-                family=reg.FAMILIES.index(core.algorithms[0].partition("-")[0]),
+                family=reg.FAMILIES.index(core.family),
                 fifo_log2=shape.depth.bit_length() - 1,
                 modes=sum(1 << CODES[mode] for mode in modes if mode in CODES),
             ),
@@ -76,7 +76,8 @@ class Peripheral(wiring.Component):
         def at(register: Register) -> Value:
             first, words = register.offset // 4, sizes.get(register, register.words)
             bits = (words - 1).bit_length()
-            return bus.address[bits:] == first >> bits if words else Const(0)
+            inside = bus.address[:bits] < words if words < 1 << bits else Const(1)
+            return (bus.address[bits:] == first >> bits) & inside if words else Const(0)
 
         def any_at(direction: str) -> Value:
             return Cat(at(register) for register in reg.MAP if direction in register.access).any()

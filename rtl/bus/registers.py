@@ -11,7 +11,7 @@ IDENTITY = 0x43534C43
 VERSION = 1
 ADDRESS_BITS = 6
 """Of a word."""
-FAMILIES = ("kalyna", "kuznyechik", "strumok", "streebog")
+FAMILIES = ("kalyna", "kuznyechik", "strumok", "streebog", "magma", "gost28147", "kupyna", "sha3")
 KINDS = ("block", "stream", "hash")
 
 
@@ -93,6 +93,8 @@ CONFIG = Register(
         Field("variant", 1, "A hash's digest: 0 for the short one, 1 for the long."),
         Field("hmac", 1, "A tag in place of a digest."),
         Field("section", SECTION_BITS, "CTR-ACPKM's section, in blocks."),
+        Field("kmac", 1, "As `hmac`, for Kupyna. A hash that has a key and no HMAC has KMAC."),
+        Field("more", 1, "After SHAKE's block of output, the next message is empty and gets the next block."),
     ),
 )
 COMMAND = Register(

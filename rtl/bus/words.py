@@ -41,7 +41,7 @@ class Staging(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = ram = Memory(shape=NARROW, depth=len(self.written), init=[])
+        m.submodules.ram = ram = Memory(shape=NARROW, depth=1 << len(self.index), init=[])
         writer, reader = ram.write_port(), ram.read_port()
         position, entry = Signal.like(self.index), self.o.payload
         m.d.comb += [
@@ -52,7 +52,7 @@ class Staging(wiring.Component):
             entry.data.eq(Mux(self.written[0], reader.data, 0)),
             entry.keep.eq(self.written[0].replicate(4)),
             entry.part.eq(Part.HEADER),
-            entry.last.eq(position.all()),
+            entry.last.eq(position == len(self.written) - 1),
         ]
         with m.If(self.write):
             m.d.sync += self.written.eq(self.written | 1 << self.index)

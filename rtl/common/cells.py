@@ -1,6 +1,6 @@
 """Networks and tables as circuits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from amaranth import Cat, Const, Instance, Module, Signal, Value
 from amaranth.lib import wiring
@@ -8,6 +8,7 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 from ...networks.network import Network, Node, Op
+from .core import words
 
 
 class Mapping(wiring.Component):
@@ -32,6 +33,19 @@ class Lookup(Mapping):
         for bit in range(len(self.o)):
             column = sum((entry >> bit & 1) << row for row, entry in enumerate(self._entries))
             m.d.comb += self.o[bit].eq(Const(column, 1 << len(self.i)).bit_select(self.i, 1))
+        return m
+
+
+class Formula(Mapping):
+    """A bitwise function of several words, which are side by side in ``i``."""
+
+    def __init__(self, function: Callable[..., Value], operands: int, width: int) -> None:
+        self._function = function
+        super().__init__(operands * width, width)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.d.comb += self.o.eq(self._function(*words(self.i, len(self.o))))
         return m
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from .core import Core
+from .feistel import Feistel
 from .layers import Permutation, Round, Stages, function_names
 from .style import Style
 
@@ -13,7 +14,7 @@ class Op(Enum):
     """What a step makes of the state ``x`` and its operand ``k``."""
 
     XOR = auto()  # x ^ k
-    FORWARD = auto()  # forward(x) ^ k
+    FORWARD = auto()  # forward(x) ^ k, or a Feistel round of x under k
     INVERSE = auto()  # inverse(x) ^ k
     UNMIX = auto()  # the inverse round's linear layer alone
     ADD = auto()  # x + k, word by word
@@ -44,6 +45,8 @@ class Cipher:
     key_bits: int
     forward: Round
     inverse: Round
+    feistel: Feistel | None = None
+    """If the key enters inside the round. Both directions then start with no key, and step ``FORWARD``."""
     mirror: Permutation | None = None
     """For a round of S-boxes and one linear layer: if that layer between two of these is its own inverse."""
     narrow: tuple[Round, Round] | None = None

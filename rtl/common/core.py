@@ -46,6 +46,8 @@ class Place:
     """Of a memory."""
     turn: str | None = None
     """If those rows are a ring, the register that says by how many 64-bit words it has turned."""
+    constant: int = 0
+    """Also XORed in."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,12 @@ class Core(wiring.Component):
     style: Style
     block_bits: int
     key_bits: int = 0
+    digest_bits: int = 0
+    """Of a hash that has only one size."""
     timing: Timing
     decrypt_timing: Timing | None = None
     """Where it differs."""
-    state_map: ClassVar[StateMap | None] = None
+    state_map: StateMap | None = None
     queue: Queue | None = None
 
     _MustUse__silence = True  # Callers often want only a core's description, which Amaranth would warn about.
@@ -105,6 +109,15 @@ class Core(wiring.Component):
     @property
     def wiping(self) -> Value:
         return ResetSignal() | self.zeroize
+
+    @property
+    def family(self) -> str:
+        return "sha3" if self.algorithms[0].startswith("shake") else self.algorithms[0].partition("-")[0]
+
+    @property
+    def inverts(self) -> bool:
+        """Whether it has a block cipher's inverse."""
+        return "decrypt" in self.payloads["i"]
 
     @property
     def most_in_flight(self) -> int:

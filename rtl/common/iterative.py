@@ -111,7 +111,7 @@ class IterativeCipher(BlockCore):
         )
         total = _add_words(state, operand, word.SUBTRACT if Op.SUBTRACT in self._ops else Const(0))
         keyed = word.FORWARD if self._mirror else ~word.TAKE_KEY
-        value = Mux(keyed, operand, 0) | Mux(word.TAKE_KEY, key.value[: cipher.block_bits], 0)
+        value = Mux(0 if cipher.feistel else keyed, operand, 0) | Mux(word.TAKE_KEY, key.value[: cipher.block_bits], 0)
         if any(step.op == Op.XOR for step in cipher.schedule):
             value = Mux(word.XOR, state ^ operand, value)
         if Op.ADD in self._ops:
@@ -122,7 +122,9 @@ class IterativeCipher(BlockCore):
         m.d.comb += upcoming.eq(Mux(self.wiping | word.CLEAR, 0, Mux(~word.ends | starts, value, state)))
         m.d.sync += state.eq(upcoming)
 
-        if cipher.encrypt[-1].op == Op.ADD:
+        if cipher.feistel:
+            offer(m, self.o, emits, data=cipher.feistel.leave(results[0]))
+        elif cipher.encrypt[-1].op == Op.ADD:
             offer(m, self.o, emits, data=total)
         else:
             offer(m, self.o, emits, data=layers.choose(~word.FORWARD, results) ^ operand)
@@ -139,6 +141,8 @@ class IterativeCipher(BlockCore):
 
     def _first_step(self, m: Module, word: Any, state: Signal, decrypt: Value) -> Value:
         """The operand register still serves the block before, so each first key has a register of its own."""
+        if self._cipher.feistel:
+            return self._cipher.feistel.enter(self.i.payload.data)
         first_keys = []
         for name, steps in self._programs.items():
             register = Signal.like(state, name=f"{name}_key")
@@ -153,6 +157,9 @@ class IterativeCipher(BlockCore):
     ) -> tuple[list[tuple[str, Value, Value]], list[Value]]:
         """What each step XORs into the state, slowest last; and each direction's last step, less its key."""
         cipher, style = self._cipher, self.style
+        if cipher.feistel:
+            result = cipher.feistel.round(m, "forward", state, operand, style)
+            return [("forward", word.FORWARD, result)], [result]
         if self._mirror is None:
             results = [layers.apply(m, "forward", cipher.forward, source, style)]
             if Op.INVERSE not in self._ops:

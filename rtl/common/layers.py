@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, pairwise
 from operator import or_, xor
+from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
@@ -12,7 +13,7 @@ from ...networks import functions
 from ...networks.functions import Table
 from ...networks.network import Network, Node, Op
 from . import staging, wide_luts
-from .cells import Lookup, Mapping, PlacedLuts, Rom, SlicedGates, connect
+from .cells import Formula, Lookup, Mapping, PlacedLuts, Rom, SlicedGates, connect
 from .core import words
 from .style import Style
 
@@ -204,6 +205,17 @@ def xor_in(m: Module, name: str, early: Value, when: Value, late: Sequence[Value
     return connect(m, f"{name}_xor", Layer([network], len(bits), style), bits)
 
 
+def bitwise(m: Module, name: str, function: Callable[..., Any], operands: Sequence[Value], style: Style) -> Value:
+    """``function`` of operands of one width. On an FPGA, each bit of it is one LUT if it can be."""
+    inputs = len(operands)
+    if not style.vendor_cells or inputs > 4 + style.wide_multiplexers:
+        circuit: Mapping = Formula(function, inputs, len(operands[0]))
+        return connect(m, name, circuit, Cat(operands))
+    table = sum((function(*(row >> n & 1 for n in range(inputs))) & 1) << row for row in range(1 << inputs))
+    bits = Cat(operand[n] for n in range(len(operands[0])) for operand in operands)
+    return connect(m, name, Layer([wide_luts.single(table, inputs)], len(bits), style), bits)
+
+
 def load(m: Module, register: Signal, value: Value, *, enable: Value, clear: Value) -> None:
     """A register in the shape that an FPGA's flip-flop has, so that neither control costs a LUT."""
     with m.If(clear):
@@ -227,7 +239,8 @@ def any_of(*choices: tuple[Value, Value]) -> Value:
 
 def combine(selected: Value, vectors: Sequence[int], width: int) -> Value:
     """The XOR of the constant ``vectors`` whose bits are set in ``selected``."""
-    return reduce(xor, (Mux(selected[n], Const(vector, width), 0) for n, vector in enumerate(vectors)))
+    terms = [Mux(selected[n], Const(vector, width), 0) for n, vector in enumerate(vectors)]
+    return reduce(xor, terms or [Const(0, width)])
 
 
 def add(a: Value, b: Value, carry: Value) -> tuple[Value, Value]:

@@ -32,9 +32,9 @@ class Source(IntEnum):
     PORT = 2
 
 
-def block_memory(m: Module, depth: int) -> tuple[Any, Any]:
+def block_memory(m: Module, depth: int, width: int = NARROW) -> tuple[Any, Any]:
     """The write and read ports of a block RAM. No word is used that was read while it was being written."""
-    m.submodules.memory = memory = Memory(shape=NARROW, depth=depth, init=[], attrs={"no_rw_check": 1})
+    m.submodules.memory = memory = Memory(shape=width, depth=depth, init=[], attrs={"no_rw_check": 1})
     return memory.write_port(), memory.read_port()
 
 

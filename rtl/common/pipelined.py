@@ -4,12 +4,14 @@ from amaranth import Module, Signal
 
 from ...support.errors import CiphersliceError
 from . import keys
+from .carousel import ADDER_STAGES, Route, Shape
 from .cipher import BlockCore, Cipher, Op, Step
 from .core import WORD, Queue, Timing, flags, transfers
+from .feistel_rings import FeistelRings
 from .layers import delay
 from .ledger import LINK_DEPTH, Ledger
 from .microcode import PacedMicrocode, Word
-from .rings import ADDER_STAGES, FETCH_STAGES, Rings, Route, Shape
+from .rings import FETCH_STAGES, Rings
 from .style import Style
 
 MOST_LANES = 8
@@ -93,7 +95,7 @@ class PipelinedCipher(BlockCore):
         with m.If(code.at_end("finishes") & awake):
             m.d.sync += [keyed.eq(1), pending.eq(0)]
 
-        rings = Rings(m, shape, self.style, code, key.value, wipes)
+        rings = (FeistelRings if self._cipher.feistel else Rings)(m, shape, self.style, code, key.value, wipes)
         result = Signal(len(self.o.payload.data))
         m.d.comb += result.eq(rings.result(self.i.payload.as_value()))
         ledger = Ledger(

@@ -1,23 +1,21 @@
 """The datapath of the pipelined profiles: rings of rounds that run free, and the keys that feed them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import count
-from math import gcd
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from . import keys, layers
-from .cells import Lookup, connect
-from .cipher import Cipher, Op, Step
+from .carousel import Carousel, Route, Shape
+from .cipher import Op, Step
 from .core import WORD, words
 from .layers import delay
 from .microcode import PacedMicrocode
 from .style import Style
 
-ADDER_STAGES = 2
 FETCH_STAGES = 3
 """From a control word to its operand."""
+_COMPACT_BITS = 128
+"""A wider state spans the chip, so a LUT that joined two of its selects would cost a second crossing."""
 
 
 def _add_words(m: Module, name: str, x: Value, key: Value, *, subtract: bool = False) -> Value:
@@ -30,53 +28,14 @@ def _add_words(m: Module, name: str, x: Value, key: Value, *, subtract: bool = F
     return delay(m, name, Cat(sums))
 
 
-class Route:
-    """One direction's program, regrouped: an outer key, a key XORed in before each round, an outer key."""
-
-    def __init__(self, name: str, steps: Sequence[Step], round_layers: layers.Round) -> None:
-        self.name, self.layers = name, round_layers
-        first, *rest = steps
-        if first.op == Op.XOR:
-            self.head, self.inner, self.tail = None, [first, *rest[:-1]], replace(rest[-1], op=Op.XOR)
-        else:
-            self.head, self.inner, self.tail = first, [Step(Op.XOR), *rest[:-2]], rest[-1]
-
-
-class Shape:
-    """Where a block is at each age, counted in cycles from its transfer."""
-
-    def __init__(self, cipher: Cipher, routes: Sequence[Route], rounds: int, lanes: int) -> None:
-        self.cipher, self.routes, self.rounds, self.lanes = cipher, routes, rounds, lanes
-        route = routes[0]
-        self.passes = -(-len(route.inner) // rounds)
-        self.stages = (self.passes == lanes == 1 and cipher.fastest_stages) or cipher.stages
-        self.round_cycles = 1 + self.stages.substitution + self.stages.linear
-        # If the ring's length shares no factor with the passes, no two blocks ever want the same place.
-        self.ring = next(n for n in count(rounds * self.round_cycles) if gcd(n, self.passes) == 1)
-        # An unrolled core is so large that a block needs a cycle to reach its first round.
-        self.travel = int(self.passes == 1 and route.head is None)
-        self.to_ring = 1 + self.travel + ADDER_STAGES * (route.head is not None)
-        self.exit = (len(route.inner) - 1) % rounds
-        in_ring = (self.passes - 1) * self.ring + (self.exit + 1) * self.round_cycles
-        from_ring = (1 if route.tail.op == Op.XOR else ADDER_STAGES) + (len(routes) > 1)
-        self.depth = self.to_ring + in_ring + from_ring
-
-        outer = [step for route in routes for step in (route.head, route.tail) if step]
-        inner = [step for route in routes for step in route.inner][1:] if self.passes == 1 else []
-        self.chain = sorted({step.slot for step in outer + inner if step.slot is not None})
-        """The slots whose keys sit in registers of their own."""
-
-
-class Rings:
+class Rings(Carousel):
     """A ring for each direction and lane. The first one's first round also runs the key schedule."""
 
     def __init__(
         self, m: Module, shape: Shape, style: Style, code: PacedMicrocode, key: Value, wipes: Value
     ) -> None:
-        self._m, self._shape, self._style, self._code = m, shape, style, code
+        super().__init__(m, shape, style, code)
         cipher, word = shape.cipher, code.word
-        self._phase = Signal(range(shape.passes), name="phase", reset_less=True)
-        m.d.sync += self._phase.eq(Mux(word.run & (self._phase != shape.passes - 1), self._phase + 1, 0))
         self._state = Signal(cipher.block_bits, name="state", reset_less=True)
         self._store = {
             "write": code.at_end("write"),
@@ -92,17 +51,6 @@ class Rings:
         taken = Mux(delay(m, "takes_key", word.TAKE_KEY), key[: cipher.block_bits], 0)
         self._operand = delay(m, "operand", Mux(wipes, 0, read ^ delay(m, "constant", constant) ^ taken))
         self._static = self._load_chain()
-
-    def by_pass(self, name: str, values: Sequence[int], age: int, otherwise: Value | int = 0) -> Value:
-        """A register that, in a run, holds ``values[n]`` when a block is ``n`` times round past ``age``."""
-        m, shape = self._m, self._shape
-        table = [0] * shape.passes
-        for laps, value in enumerate(values):
-            # The first block can enter as soon as the word that starts the phase has ended.
-            table[(PacedMicrocode.SHORTEST + age + laps * shape.ring - 1) % shape.passes] = value
-        width = max(max(values).bit_length(), 1)
-        by_phase = connect(m, f"{name}_table", Lookup(table, width), self._phase) if table[1:] else table[0]
-        return delay(m, name, Mux(self._code.word.run, by_phase, otherwise))
 
     def _read(self, name: str, steps: Sequence[Step], age: int, slot: Value) -> Value:
         """The key of each pass, a cycle before a block reaches ``age``. Outside a run, that of ``slot``."""
@@ -154,12 +102,8 @@ class Rings:
         return _add_words(self._m, name, x, self._static_key(step), subtract=step.op == Op.SUBTRACT)
 
     def result(self, beat: Value) -> Value:
-        """What a beat that enters in its turn has become ``depth`` cycles later."""
         m, shape = self._m, self._shape
-        shut = delay(m, "shut", ~self._code.word.run, 1 + (shape.passes == 1))
-        entering = delay(m, "entering", Mux(shut, 0, beat))
-        entering = delay(m, "travelling", entering, shape.travel)
-        returns = self.by_pass("returns", [laps > 0 for laps in range(shape.passes)], shape.to_ring)
+        entering, returns = self._admit(beat)
         results = []
         for route in shape.routes:
             round_keys = [self._round_key(route, place) for place in range(shape.rounds)]
@@ -198,7 +142,11 @@ class Rings:
         """Drive ``state`` from ``sources`` in a run, and otherwise by the schedule's steps."""
         m, word, state = self._m, self._code.word, self._state
         ops = {step.op for step in self._shape.cipher.schedule}
-        sources = [*sources, (delay(m, "forwards", word.FORWARD), rounded)]
+        if sources[-1][1] is rounded and len(state) > _COMPACT_BITS:
+            laps = [lap > 0 for lap in range(self._shape.passes)]
+            sources[-1] = self.by_pass("rounds", laps, self._shape.to_ring, word.FORWARD), rounded
+        else:
+            sources.append((delay(m, "forwards", word.FORWARD), rounded))
         if Op.XOR in ops:
             sources.append((delay(m, "xors", word.XOR), state))
         value = layers.any_of(*sources) ^ self._operand

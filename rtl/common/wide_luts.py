@@ -84,3 +84,21 @@ def with_addend(network: Network) -> Network:
 
     outputs = tuple(joined(wire + added, inputs + n) for n, wire in enumerate(network.outputs))
     return Network(first, tuple(nodes), outputs).pruned()
+
+
+def single(table: int, inputs: int) -> Network:
+    """One LUT, of five inputs at most."""
+    if inputs <= 4:
+        return Network(inputs, (Node(Op.LUT, tuple(range(inputs)), table),), (inputs,))
+    halves = (Node(Op.LUT, (0, 1, 2, 3), half) for half in (table & 0xFFFF, table >> 16))
+    return Network(5, (*halves, Node(Op.MUX, (4, 5, 6))), (7,))
+
+
+def with_free_addend(network: Network) -> Network:
+    """A network of one LUT for each output, with one more input XORed into each, still in one level."""
+    first, nodes = network.inputs + len(network.outputs), []
+    for addend, wire in enumerate(network.outputs, network.inputs):
+        node, place = network.nodes[wire - network.inputs], first + len(nodes)
+        inverted = replace(node, table=node.table ^ (1 << (1 << len(node.args))) - 1)
+        nodes += [node, inverted, Node(Op.MUX, (addend, place, place + 1))]
+    return Network(first, tuple(nodes), tuple(range(first + 2, first + len(nodes), 3)))

@@ -4,16 +4,20 @@ from collections.abc import Sequence
 
 from ...support.errors import CiphersliceError, unknown_name
 from ..common.core import Core
-from . import block, rules
+from . import block, kmac, rules
 from .hmac import Hmac
 from .protocol import ONE_PASS
 from .wrapper import Wrapper
 
 
 def available(core: Core) -> tuple[str, ...]:
+    if core.family == "gost28147":  # Its own counter mode and MAC are not those of GOST R 34.13.
+        return ("ecb", "cbc", "cfb")
     if core.kind == "block":
         return rules.MODES[block.standard(core)]
-    return Hmac.modes if core.kind == "hash" else ()
+    if core.family == "kupyna" and core.digest_bits in kmac.DIGEST_BITS:
+        return kmac.Kmac.modes
+    return Hmac.modes if core.family == "streebog" else ()
 
 
 def wrap(core: Core, modes: Sequence[str]) -> Wrapper:
@@ -27,4 +31,6 @@ def wrap(core: Core, modes: Sequence[str]) -> Wrapper:
             raise unknown_name("hardware mode", mode, choices)
     if ONE_PASS in chosen and not {"gcm", "mgm"} & set(chosen):
         raise CiphersliceError(f"{ONE_PASS} is an option of gcm and mgm")
-    return Hmac(core) if core.kind == "hash" else block.BlockModes(core, chosen)
+    if core.kind == "hash":
+        return kmac.Kmac(core) if "kmac" in chosen else Hmac(core)
+    return block.BlockModes(core, chosen)

@@ -17,7 +17,7 @@ from .results import Results, markers
 from .sequencer import Sequencer, flags_of
 from .wrapper import Wrapper
 
-_STANDARDS = {"kalyna": "dstu", "kuznyechik": "gost"}
+_STANDARDS = {"kalyna": "dstu", "kuznyechik": "gost", "magma": "gost", "gost28147": "gost"}
 _MOST_LENGTH_BITS = 48
 _MGM_SLACK = 6
 """Cycles from the end of a product until the next factor is in place."""
@@ -26,7 +26,7 @@ _OWN_IN_FLIGHT = 4
 
 
 def standard(core: Core) -> str:
-    return _STANDARDS[core.algorithms[0].partition("-")[0]]
+    return _STANDARDS[core.family]
 
 
 class BlockModes(Wrapper):
@@ -45,9 +45,8 @@ class BlockModes(Wrapper):
         bits = inner.block_bits
         self.modes = tuple(mode for mode in modes if mode != ONE_PASS)
         self.one_pass = ONE_PASS in modes
-        self.inverts = "decrypt" in inner.payloads["i"]
         self._dstu = standard(inner) == "dstu"
-        self._rules = rules.write(standard(inner), modes, bits // 8, inverts=self.inverts)
+        self._rules = rules.write(standard(inner), modes, bits // 8, inverts=inner.inverts)
         # MGM's limit is the lowest: both lengths together, in bits, fit in half a block.
         self.length_bits = min(_MOST_LENGTH_BITS, bits // 2 - bits.bit_length())
         """A counting mode takes fewer than ``2 ** length_bits`` blocks of text, and of associated data."""

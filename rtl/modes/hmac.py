@@ -5,8 +5,8 @@ from typing import Any
 
 from amaranth import Const, Module, Signal, Value
 
-from ..common.core import Core, byte_mask, kept_bytes, shift_in, transfers
-from .wrapper import Wrapper
+from ..common.core import Core, byte_mask, kept_bytes, shift_in
+from .wrapper import Wrapper, forward
 
 _INNER_PAD, _OUTER_PAD = 0x36, 0x5C
 
@@ -60,11 +60,7 @@ class Hmac(Wrapper):
                 step(key, key[:width], then)
 
         def connect(source: Any, sink: Any, then: str, fields: tuple[str, ...] = ()) -> None:
-            m.d.comb += [sink.valid.eq(source.valid), source.ready.eq(sink.ready)]
-            m.d.comb += [
-                sink.payload[name].eq(source.payload[name]) for name in ("data", "keep", "last", *fields)
-            ]
-            with m.If(transfers(sink) & sink.payload.last):
+            with m.If(forward(m, source, sink, fields)):
                 m.next = then
 
         m.d.comb += [hasher.i.payload[name].eq(option) for name, option in options.items()]

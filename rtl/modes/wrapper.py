@@ -1,8 +1,17 @@
 """What every wrapper has."""
 
+from typing import Any
+
 from amaranth import Elaboratable, Module, Value
 
-from ..common.core import Core
+from ..common.core import Core, transfers
+
+
+def forward(m: Module, source: Any, sink: Any, fields: tuple[str, ...] = ()) -> Value:
+    """Join two streams of messages. Returns whether one ends."""
+    m.d.comb += [sink.valid.eq(source.valid), source.ready.eq(sink.ready)]
+    m.d.comb += [sink.payload[name].eq(source.payload[name]) for name in ("data", "keep", "last", *fields)]
+    return transfers(sink) & sink.payload.last
 
 
 class Wrapper(Core):
@@ -20,6 +29,10 @@ class Wrapper(Core):
         self.algorithms, self.functions, self.style = inner.algorithms, inner.functions, inner.style
         self.block_bits, self.key_bits = inner.block_bits, inner.key_bits
         super().__init__(**payloads)
+
+    @property
+    def inverts(self) -> bool:
+        return self.inner.inverts
 
     def alone(self) -> Elaboratable:
         """The wrapper's own logic, which proofs take with the inner core's ports left open."""

@@ -1,4 +1,4 @@
-"""Strumok and Streebog with no branch or address that depends on a secret."""
+"""The algorithms that are not bitsliced, with no branch or address that depends on a secret."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -11,8 +11,10 @@ from .. import bitsliced, reference
 from ..binding import Implementation
 
 FOLDER = Path(__file__).parent
-_PREFIXES = {"strumok": "cs", "streebog": "cs_ct"}
-_FROM_REFERENCE = ("bytes.h", "kalyna.h", "streebog.h", "streebog_tables.c", "strumok.c", "strumok.h")
+_FROM_REFERENCE = (
+    *("bytes.h", "kalyna.h", "streebog.h", "streebog_tables.c"),
+    *(f"{name}.{suffix}" for name in ("kupyna", "magma", "sha3", "strumok") for suffix in "ch"),
+)
 
 
 def _array(name: str, rows: Iterable[Iterable[int]]) -> str:
@@ -32,7 +34,7 @@ def _tables() -> dict[str, str]:
         for target in range(8)
     )
     return {
-        "ct_strumok_tables.h": _array("kalyna_columns", ([sbox(x) for sbox in sboxes] for x in range(256))),
+        "ct_column_tables.h": _array("kalyna_columns", ([sbox(x) for sbox in sboxes] for x in range(256))),
         "ct_streebog_tables.h": _array("streebog_diagonals", diagonals)
         + emit.c(pi, "ct_pi").replace("void ct_pi", "static void ct_pi"),
     }
@@ -41,6 +43,7 @@ def _tables() -> dict[str, str]:
 def sources() -> dict[str, str]:
     """All the C, by file name."""
     shared = {name: (reference.FOLDER / name).read_text() for name in _FROM_REFERENCE}
+    shared["magma.c"] = f"#define CS_CONSTANT_TIME\n{shared['magma.c']}"
     return shared | cc.read_sources(FOLDER) | _tables()
 
 
@@ -53,4 +56,4 @@ def flags(machine_bits: int) -> list[str]:
 @cache
 def implementation(family: str) -> Implementation:
     library = cc.load_library("constant-time", sources(), flags(bitsliced.widest_word()))
-    return Implementation(library, _PREFIXES[family])
+    return Implementation(library, "cs_ct" if family == "streebog" else "cs")

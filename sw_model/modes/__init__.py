@@ -73,18 +73,24 @@ def section_bytes(job: Job) -> int:
     return job.section_bytes or DEFAULT_SECTION_BYTES
 
 
+def c_name(job: Job) -> str:
+    """Of the job's ``cs_mode_type``."""
+    if job.mode in ("ctr", "cfb", "cmac"):
+        return f"cs_{'dstu' if standard(job.algorithm) == 'dstu' else 'gost'}_{job.mode}"
+    return f"cs_{job.mode.replace('-', '_')}"
+
+
 class _Message:
     def __init__(self, cipher: Cipher, job: Job) -> None:
         self._cipher, self._job, self._context = cipher, job, _context("mode")
-        family = standard(job.algorithm)
-        if family == "dstu" and job.mode in ("cbc", "ofb") and len(job.iv) != job.algorithm.block_size:
+        one_block = standard(job.algorithm) != "gost" and job.mode in ("cbc", "ofb", "cfb")
+        if one_block and len(job.iv) != job.algorithm.block_size:
             raise refusal(job, Status.BAD_IV_SIZE)
-        name = f"{family}_{job.mode}" if job.mode in ("ctr", "cfb", "cmac") else job.mode.replace("-", "_")
         params = _Params(
             *(job.decrypt, job.iv, len(job.iv), job.tag_size, job.segment_bytes or 0, job.nb or DEFAULT_NB),
             *(job.spare_bits or 0, section_bytes(job), job.skip_blocks or 0, len(job.aad), job.size or 0),
         )
-        self.call("init", byref(c_void_p.in_dll(_library(), f"cs_{name}")), cipher.pointer, byref(params))
+        self.call("init", byref(c_void_p.in_dll(_library(), c_name(job))), cipher.pointer, byref(params))
 
     def call(self, name: str, *args: object) -> None:
         status = getattr(_library(), f"cs_mode_{name}")(self._context.memory, *args)
@@ -174,14 +180,24 @@ def unpad(job: Job, block: bytes) -> bytes:
     return block[: size.value]
 
 
-def hmac(state: Hash, key: bytes, chunks: Iterable[bytes]) -> bytes:
-    algorithm, context, library = state.algorithm, _context("hmac"), _library()
-    functions = (address(state.function(name)) for name in ("init", "update", "final"))
-    table = _Hash(ctypes.addressof(state.memory), algorithm.block_size, algorithm.digest_size, *functions)
-    if library.cs_hmac_init(context.memory, byref(table), key, c_size_t(len(key))):
-        raise CiphersliceError(f"HMAC does not take the sizes of {algorithm.name}")
-    for chunk in chunks:
-        library.cs_hmac_update(context.memory, bytes(chunk), c_size_t(len(chunk)))
-    tag = ctypes.create_string_buffer(algorithm.digest_size)
-    library.cs_hmac_final(context.memory, tag)
-    return tag.raw
+class KeyedHash:
+    """``hmac`` or ``kmac``, with the methods of the hash inside it. It gives one tag."""
+
+    def __init__(self, mode: str, state: Hash, key: bytes) -> None:
+        self._mode, self._state, self._context = mode, state, _context(mode)
+        algorithm = state.algorithm
+        functions = (address(state.function(name)) for name in ("init", "update", "final"))
+        table = _Hash(ctypes.addressof(state.memory), algorithm.block_size, algorithm.digest_size, *functions)
+        if self._call("init", byref(table), key, c_size_t(len(key))):
+            raise CiphersliceError(f"{mode.upper()} does not take the sizes of {algorithm.name}")
+
+    def _call(self, name: str, *args: object) -> int:
+        return getattr(_library(), f"cs_{self._mode}_{name}")(self._context.memory, *args)
+
+    def update(self, data: bytes) -> None:
+        self._call("update", bytes(data), c_size_t(len(data)))
+
+    def digest(self, *partial: int) -> bytes:
+        tag = ctypes.create_string_buffer(self._state.algorithm.digest_size)
+        self._call("final_bits" if partial else "final", tag, *map(c_size_t, partial))
+        return tag.raw

@@ -19,7 +19,7 @@ int cs_kalyna_init(cs_kalyna *ctx, size_t block_size, const uint8_t *key, size_t
 void cs_kalyna_encrypt(const cs_kalyna *ctx, uint8_t *out, const uint8_t *in, size_t blocks);
 void cs_kalyna_decrypt(const cs_kalyna *ctx, uint8_t *out, const uint8_t *in, size_t blocks);
 
-/* The parts that Strumok shares. */
+/* The parts that Strumok and Kupyna share. */
 extern const uint8_t cs_kalyna_sbox[4][256];
 extern const uint8_t cs_kalyna_sbox_inverse[4][256];
 void cs_kalyna_round(uint8_t *state, size_t size);

@@ -97,7 +97,7 @@ def test_an_early_exit_from_the_tag_check_is_caught():
 
 @pytest.mark.full
 def test_a_look_up_in_strumok_is_caught():
-    plant = "ct_strumok.c", "return left[0];", "return left[0] ^ (kalyna_columns[column & 255] == 1);"
+    plant = "ct_column.c", "return left[0];", "return left[0] ^ (kalyna_columns[column & 255] == 1);"
     assert "Use of uninitialised value" in under_valgrind(64, "-O1", plant=plant)
 
 

@@ -1,8 +1,8 @@
-/* Strumok in constant time. The reference's only look-ups are in the Kalyna round that it calls, so
- * strumok.c is linked with this one, which takes a single column. */
+/* Strumok and Kupyna in constant time. Their references' only look-ups are in the Kalyna round that they
+ * call, so they are linked with this one, which takes a single column. */
 #include "kalyna.h"
 
-#include "ct_strumok_tables.h"
+#include "ct_column_tables.h"
 
 #define EACH_BYTE UINT64_C(0x0101010101010101)
 
