@@ -3,7 +3,7 @@ CIPHERSLICE = .venv/bin/cipherslice
 PYTEST = .venv/bin/pytest -n auto --dist worksteal
 STYLE = $(if $(SBOX),--sbox $(SBOX)) $(if $(TARGET),--target $(TARGET)) $(if $(BUS),--bus $(BUS))
 
-.PHONY: help setup sim formal synth ip test test-full lint clean
+.PHONY: help setup sim formal synth ip bitstream report test test-full lint clean
 
 help: ## list these targets
 	@awk -F':.* ## ' '/^[a-z-]+:.* ## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
@@ -22,6 +22,12 @@ synth: setup ## measure area and speed: CORE=name TARGET=ecp5|ice40|asic [SBOX=s
 
 ip: setup ## export an IP block to build/ip: CORE=name [BUS=bus MODES=a,b TARGET=family SBOX=style]
 	@$(CIPHERSLICE) export $(CORE) $(STYLE) $(if $(MODES),--modes $(MODES)) -o build/ip
+
+bitstream: setup ## build a board's image: BOARD=name [CORE="a b" PROGRAM=1]
+	@$(CIPHERSLICE) bitstream $(BOARD) $(if $(CORE),--core $(CORE)) $(if $(filter-out 0,$(PROGRAM)),--program)
+
+report: setup ## write the tables and plots of the recorded rows to build/report
+	@$(CIPHERSLICE) report
 
 test: setup ## run the tests that need nothing more
 	$(PYTEST) -m "not full"

@@ -21,7 +21,8 @@ COMMANDS = {
     "sbox": ("sbox", "print a stored network, or search for one"),
     "export": ("export", "write a core as an IP block"),
     "synth": ("synthesize", "measure a core's area and speed"),
-    "bench": ("bench", "time the software"),
+    "bitstream": ("bitstream", "build a board's image, and load it"),
+    "bench": ("bench", "time the software, or the cores beside a soft processor"),
 }
 
 
@@ -38,6 +39,8 @@ def _dispatch(argv: Sequence[str]) -> int:
         parser.parse_args(argv[:1])
     if argv[0] not in COMMANDS:
         raise unknown_name("command", argv[0], COMMANDS)
+    if argv[0] == "bitstream":
+        importlib.import_module("..support.tools", __package__).require_extra(argv[0])
     module = importlib.import_module(f".{COMMANDS[argv[0]][0]}", __package__)
     module.add_arguments(parsers[argv[0]], argv[0])
     args, extra = parsers[argv[0]].parse_known_intermixed_args(argv[1:])

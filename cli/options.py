@@ -51,7 +51,7 @@ def add_backend(parser: ArgumentParser) -> None:
         "--on",
         default="model",
         metavar="WHERE",
-        help="model (the default), or sim[:PROFILE] for the RTL under Verilator",
+        help="model (the default); sim[:PROFILE], the RTL; soc:BOARD[:CORE,...], a simulated board; serial:PORT",
     )
 
 
@@ -66,7 +66,19 @@ def open_backend(where: str) -> closing[Backend]:
         from ..sim.backend import SimBackend
 
         return closing(SimBackend(profile or "iterative"))
-    raise unknown_name("back end", where, ("model", "sim"))
+    if kind == "serial" and profile:
+        from ..boards.backend import on_serial
+
+        return closing(on_serial(profile))
+    if kind == "soc" and profile:
+        from ..support import tools
+
+        tools.require_extra("--on soc")
+        from ..boards import definitions, simulated
+
+        board, _, cores = profile.partition(":")
+        return closing(simulated.on_soc(definitions.find(board, cores.split(",") if cores else ())))
+    raise unknown_name("back end", where, ("model", "sim", "soc:BOARD", "serial:PORT"))
 
 
 def known_size(name: str) -> int | None:

@@ -2,9 +2,10 @@
 
 from importlib.metadata import version
 
+from ..rtl.bus import header
 from ..sw_model import driver
 from ..synth.verilog import Design
-from . import bench, datasheet, register_map
+from . import bench, datasheet
 
 _WAIVERS = {
     "ASCRANGE": "a signal of no bits is declared [-1:0], and never used",
@@ -63,6 +64,6 @@ def files(design: Design) -> dict[str, str]:
         f"bench/{top}_bench.v": bench.verilog(design),
     }
     if design.has_registers:
-        sources = driver.sources() | {"registers.h": register_map.header()}
+        sources = driver.sources() | {"registers.h": header.text()}
         texts |= {f"driver/{name}": text for name, text in sources.items()}
     return texts

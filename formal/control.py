@@ -67,7 +67,8 @@ def _c_tables(core: Core, names: Sequence[str]) -> bytes:
     """A byte for each entry."""
     if functions.is_nibbles(names[0]):
         # The set is in the keyed context, after the key. Equal rows are one network.
-        context = BlockCipher(algorithms.find(core.algorithms[0]), bytes(32)).memory.raw
+        cipher = BlockCipher(algorithms.find(core.algorithms[0]), bytes(32))
+        context = cipher.memory.raw
         return b"".join(dict.fromkeys(context[start : start + 16] for start in range(32, 160, 16)))
     tables = b""
     for name in names:

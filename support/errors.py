@@ -8,6 +8,10 @@ class CiphersliceError(Exception):
     """Bad input or a failed tool. The message names the cause and never holds a secret."""
 
 
+class DoesNotFit(CiphersliceError):
+    """A design is too large for its chip, or a program for its RAM."""
+
+
 def unknown_name(what: str, name: str, known: Collection[str]) -> CiphersliceError:
     """The error for a name that is not in ``known``, with the near matches."""
     near = [other for other in known if name.lower() in other]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..support import tools
-from ..support.errors import CiphersliceError
+from ..support.errors import CiphersliceError, DoesNotFit
 from ..support.paths import cached_folder
 from . import harness
 from .verilog import Design
@@ -75,7 +75,8 @@ def _synthesise(design: Design, family: str, command: str) -> Path:
     return cached_folder(f"synth/{design.name}-{family}", inputs, make)
 
 
-def _route(netlist: Path, family: str, flags: str, seed: int) -> dict[str, Any]:
+def route(netlist: Path, family: str, flags: str, seed: int, misfit: str) -> tuple[Path, dict[str, Any]]:
+    """The router's folder and its report. ``misfit`` starts the error if the chip is too small."""
     program = f"yowasp-nextpnr-{family}"
 
     def make(folder: Path) -> None:
@@ -84,14 +85,18 @@ def _route(netlist: Path, family: str, flags: str, seed: int) -> dict[str, Any]:
         try:
             tools.run([*command, "-q", "--log", "nextpnr.log", "--report", "report.json"], cwd=folder)
         except CiphersliceError:
-            _refuse_overflow(folder / "nextpnr.log", CHIPS[family])
+            _refuse_overflow(folder / "nextpnr.log", misfit)
             raise
 
     folder = cached_folder(f"synth/{netlist.name}-seed{seed}", [flags, version(program)], make)
-    return json.loads((folder / "report.json").read_text())
+    return folder, json.loads((folder / "report.json").read_text())
 
 
-def _refuse_overflow(log: Path, chip: Chip) -> None:
+def fmax(report: dict[str, Any]) -> float:
+    return round(min(clock["achieved"] for clock in report["fmax"].values()), 2)
+
+
+def _refuse_overflow(log: Path, misfit: str) -> None:
     usage = re.findall(r"(\w+): +(\d+)/ *(\d+) +\d+%", log.read_text()) if log.exists() else []
     excess = [
         f"{int(used):,} {cell} of {int(limit):,}, {int(used) - int(limit):,} too many"
@@ -99,9 +104,7 @@ def _refuse_overflow(log: Path, chip: Chip) -> None:
         if int(used) > int(limit)
     ]
     if excess:
-        raise CiphersliceError(
-            f"the core and its port registers do not fit the {chip.device}: {'; '.join(excess)}"
-        )
+        raise DoesNotFit(f"{misfit}: {'; '.join(excess)}")
 
 
 def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]) -> dict[str, Any]:
@@ -113,8 +116,9 @@ def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]
     counts = json.loads((netlist / "cells.json").read_text())["design"]["num_cells_by_type"]
     if counts.get("LUT4", 0) > ONE_SEED_ABOVE:
         seeds = seeds[:1]
+    misfit = f"the core and its port registers do not fit the {chip.device}"
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        reports = list(pool.map(lambda seed: _route(netlist, family, flags, seed), seeds))
+        reports = list(pool.map(lambda seed: route(netlist, family, flags, seed, misfit)[1], seeds))
 
     used = {cell: entry["used"] for cell, entry in reports[0]["utilization"].items()}
     ports, brams = harness.port_bits(design), used[chip.bram]
@@ -124,16 +128,16 @@ def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]
         cells = max(luts, ffs) + BRAM_CELLS * brams
     else:
         luts, cells = counts["SB_LUT4"] - harness.output_bits(design), used[chip.lut] - ports
-    fmax = [round(min(clock["achieved"] for clock in report["fmax"].values()), 2) for report in reports]
+    by_seed = list(map(fmax, reports))
     return {
         "device": chip.device,
         "luts": luts,
         "ffs": ffs,
         "brams": brams,
         "cells": cells,
-        "fmax_mhz": statistics.median(fmax),
+        "fmax_mhz": statistics.median(by_seed),
         "seeds": list(seeds),
-        "fmax_mhz_by_seed": fmax,
+        "fmax_mhz_by_seed": by_seed,
         "flags": {"yosys": command, "nextpnr": flags},
         "tools": {"yosys": tools.yosys_version(), "nextpnr": version(f"yowasp-nextpnr-{family}")},
     }

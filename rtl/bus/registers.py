@@ -37,6 +37,11 @@ class Register:
     def layout(self) -> data.StructLayout:
         return data.StructLayout({field.name: field.bits for field in self.fields})
 
+    @property
+    def placed(self) -> list[tuple[Field, int]]:
+        """Each field, and its lowest bit."""
+        return [(field, self.layout[field.name].offset) for field in self.fields]
+
     def pack(self, **values: int) -> int:
         return self.layout.const(values).as_bits()
 

@@ -48,8 +48,8 @@ class IterativeSha3(Sha3Core):
             },
         )
         word = code.word
-        state, addend = Signal(LANE * LANES, reset_less=True), Signal(self.block_bits, reset_less=True)
-        block = Signal.like(addend, name="block")
+        state = Signal(LANE * LANES, reset_less=True)
+        block, addend = (Signal(self.block_bits, name=name, reset_less=True) for name in ("block", "addend"))
         gathering, loaded, ended, absorbed, arrives, completes, starts, runs = flags(
             "gathering loaded ended absorbed arrives completes starts runs"
         )

@@ -1,10 +1,4 @@
-#include "device.h"
-
-/* Define both to reach the registers in another way. */
-#ifndef CS_DEVICE_READ
-#define CS_DEVICE_READ(device, offset) ((device)->registers[(offset) / 4])
-#define CS_DEVICE_WRITE(device, offset, value) ((device)->registers[(offset) / 4] = (value))
-#endif
+#include "access.h"
 
 /* Where a call's output goes: first the text that is owed, then the tag. */
 typedef struct {
@@ -56,6 +50,25 @@ static cs_status fail(cs_device *device)
     return CS_CIPHER_FAILED;
 }
 
+/* These two move a multiple of four words. */
+static void read_words(const cs_device *restrict device, memory_word *restrict to, size_t words)
+{
+    (void)device;
+    for (const memory_word *end = to + words; to < end; to += 4) {
+        EACH_WORD(i)
+            to[i] = CS_DEVICE_READ(device, CS_DATA_OUT);
+    }
+}
+
+static void write_words(const cs_device *restrict device, uint32_t offset, const memory_word *from, size_t words)
+{
+    (void)device;
+    for (const memory_word *end = from + words; from < end; from += 4) {
+        EACH_WORD(i)
+            CS_DEVICE_WRITE(device, offset, from[i]);
+    }
+}
+
 /* Reads what output there is, and returns STATUS as it was before. `patience` runs down while nothing moves. */
 static uint32_t poll(cs_device *device, output *out, uint32_t *patience)
 {
@@ -66,6 +79,13 @@ static uint32_t poll(cs_device *device, output *out, uint32_t *patience)
     if (*patience == 0 || !(status & (CS_STATUS_BUSY | CS_STATUS_DONE)))
         fail(device);
     device->space = space;
+    if (level >= 4 && device->owed >= 16 && is_word_aligned(out->text + out->written)) {
+        size_t words = smaller(level, device->owed / 4) & ~(size_t)3;
+        read_words(device, (memory_word *)(out->text + out->written), words);
+        out->written += 4 * words, device->owed -= 4 * words;
+        /* The odd words can wait for the next poll. */
+        level = device->owed >= 16 ? 0 : level - words;
+    }
     for (; level > 0; level--) {
         uint32_t word = CS_DEVICE_READ(device, CS_DATA_OUT);
         size_t size = smaller(device->owed ? device->owed : out->tag_left, 4);
@@ -105,6 +125,12 @@ static void send(cs_device *device, output *out, uint32_t part, const uint8_t *i
         device->part = part;
     }
     while (size > 0 && !device->failed) {
+        size_t words = smaller(device->space, size / 4) & ~(size_t)3;
+        if (words > 0 && device->odd_size == 0 && is_word_aligned(in)) {
+            write_words(device, offset, (const memory_word *)in, words);
+            in += 4 * words, size -= 4 * words, device->space -= words;
+            continue;
+        }
         if (size >= 4 && device->odd_size == 0) {
             push(device, out, offset, load(in));
             in += 4, size -= 4;

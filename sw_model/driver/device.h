@@ -56,4 +56,8 @@ cs_status cs_device_final(cs_device *device, uint8_t *out, size_t *written, uint
 /* A keyed block cipher that is bare or has ECB, for cs_mode_init, cs_wrap and cs_unwrap. */
 cs_cipher cs_device_cipher(cs_device *device);
 
+/* cs_mode_update, for a mode over that cipher. In CTR with 16-byte blocks and buffers aligned to 4 bytes it
+ * is many times faster, as each word is touched once. If it fails, it zeroes what it has written. */
+cs_status cs_device_mode_update(cs_mode *mode, uint8_t *out, size_t *written, const uint8_t *in, size_t size);
+
 #endif

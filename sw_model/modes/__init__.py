@@ -80,16 +80,28 @@ def c_name(job: Job) -> str:
     return f"cs_{job.mode.replace('-', '_')}"
 
 
+def parameters(job: Job) -> dict[str, int]:
+    """The numbers of its ``cs_params``."""
+    return {
+        "decrypt": job.decrypt,
+        "tag_size": job.tag_size,
+        "segment_size": job.segment_bytes or 0,
+        "nb": job.nb or DEFAULT_NB,
+        "spare_bits": job.spare_bits or 0,
+        "section_size": section_bytes(job),
+        "first_block": job.skip_blocks or 0,
+        "aad_size": len(job.aad),
+        "text_size": job.size or 0,
+    }
+
+
 class _Message:
     def __init__(self, cipher: Cipher, job: Job) -> None:
         self._cipher, self._job, self._context = cipher, job, _context("mode")
         one_block = standard(job.algorithm) != "gost" and job.mode in ("cbc", "ofb", "cfb")
         if one_block and len(job.iv) != job.algorithm.block_size:
             raise refusal(job, Status.BAD_IV_SIZE)
-        params = _Params(
-            *(job.decrypt, job.iv, len(job.iv), job.tag_size, job.segment_bytes or 0, job.nb or DEFAULT_NB),
-            *(job.spare_bits or 0, section_bytes(job), job.skip_blocks or 0, len(job.aad), job.size or 0),
-        )
+        params = _Params(iv=job.iv, iv_size=len(job.iv), **parameters(job))
         self.call("init", byref(c_void_p.in_dll(_library(), c_name(job))), cipher.pointer, byref(params))
 
     def call(self, name: str, *args: object) -> None:
@@ -119,6 +131,14 @@ def _judge(cipher: Cipher, job: Job, status: int) -> None:
         raise refusal(job, Status(status))
 
 
+def check_wrap(job: Job, size: int) -> None:
+    """The receiver is told whether there is padding, and would fail if that were wrong."""
+    bits, block = 8 * size - (job.spare_bits or 0), 8 * job.algorithm.block_size
+    if not job.decrypt and bits >= block and bool(bits % block) != bool(job.padding):
+        need = "must leave out" if job.padding else "needs"
+        raise CiphersliceError(f"{job.title} pads only partial blocks, so {size:,} bytes {need} --padding 2")
+
+
 def _wrap(cipher: Cipher, job: Job, data: bytes) -> bytes:
     block, spare = job.algorithm.block_size, job.spare_bits or 0
     buffer, size = Secret(len(data) + 3 * block), c_size_t()
@@ -129,14 +149,8 @@ def _wrap(cipher: Cipher, job: Job, data: bytes) -> bytes:
         if -size.value % 8 != spare:
             raise CiphersliceError(f"the wrapped message has {size.value} bits, so it ends inside a byte")
         return buffer.memory.raw[: (size.value + 7) // 8]
-    bits = 8 * len(data) - spare
-    if bits >= 8 * block and bool(bits % (8 * block)) != bool(job.padding):
-        # Either way the receiver, who is told the same, would fail.
-        need = "must leave out" if job.padding else "needs"
-        raise CiphersliceError(
-            f"{job.title} pads only partial blocks, so {len(data):,} bytes {need} --padding 2"
-        )
-    _judge(cipher, job, _library().cs_wrap(*arguments, c_size_t(max(bits, 0))))
+    check_wrap(job, len(data))
+    _judge(cipher, job, _library().cs_wrap(*arguments, c_size_t(max(8 * len(data) - spare, 0))))
     return buffer.memory.raw[: size.value]
 
 

@@ -35,6 +35,14 @@ static inline void cs_xor_into(uint8_t *out, const uint8_t *in, size_t size)
 static inline void cs_wipe(void *secret, size_t size)
 {
     volatile uint8_t *bytes = (volatile uint8_t *)secret;
+#ifdef __riscv
+    /* A soft core spends longer on a mode's context, a byte at a time, than on a short message. */
+    typedef uint32_t word __attribute__((may_alias));
+    for (; (uintptr_t)bytes % 4 == 0 && size >= 16; bytes += 16, size -= 16) {
+        volatile word *words = (volatile word *)bytes;
+        words[0] = 0, words[1] = 0, words[2] = 0, words[3] = 0;
+    }
+#endif
     for (size_t i = 0; i < size; i++)
         bytes[i] = 0;
 }

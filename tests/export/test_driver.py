@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from cipherslice.export import register_map
+from cipherslice.rtl.bus import header
 from cipherslice.sim import verilator
 from cipherslice.support import cc
 from cipherslice.sw_model import driver, reference
@@ -22,7 +22,7 @@ uint32_t bus_access(uint32_t offset, bool writes, uint32_t word);
 
 
 def sources():
-    return driver.sources() | {"registers.h": register_map.header()}
+    return driver.sources() | {"registers.h": header.text()}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The system-on-chip, in Amaranth."""
