@@ -1,7 +1,8 @@
 PYTHON ?= python3
 CIPHERSLICE = .venv/bin/cipherslice
 PYTEST = .venv/bin/pytest -n auto --dist worksteal
-STYLE = $(if $(SBOX),--sbox $(SBOX)) $(if $(TARGET),--target $(TARGET)) $(if $(BUS),--bus $(BUS))
+STYLE = $(if $(SBOX),--sbox $(SBOX)) $(if $(TARGET),--target $(TARGET)) $(if $(SPEED),--speed $(SPEED)) \
+	$(if $(BUS),--bus $(BUS))
 
 .PHONY: help setup sim formal synth ip bitstream report test test-full lint clean
 
@@ -18,7 +19,7 @@ formal: setup ## prove the catalogue [CORE=name SBOX=style TARGET=family]
 	@$(CIPHERSLICE) prove $(CORE) $(STYLE)
 
 synth: setup ## measure area and speed: CORE=name TARGET=ecp5|ice40|asic [SBOX=style SPEED=6|8]
-	@$(CIPHERSLICE) synth $(CORE) $(STYLE) $(if $(SPEED),--speed $(SPEED))
+	@$(CIPHERSLICE) synth $(CORE) $(STYLE)
 
 ip: setup ## export an IP block to build/ip: CORE=name [BUS=bus MODES=a,b TARGET=family SBOX=style]
 	@$(CIPHERSLICE) export $(CORE) $(STYLE) $(if $(MODES),--modes $(MODES)) -o build/ip

@@ -1,6 +1,12 @@
-// Crypto++'s Kalyna in ECB mode, behind the reference's interface.
+// Crypto++'s Kalyna in ECB mode, behind the reference's interface; and its better-known ciphers, for scale.
+#include <cryptopp/aes.h>
+#include <cryptopp/hc128.h>
+#include <cryptopp/hc256.h>
 #include <cryptopp/kalyna.h>
 #include <cryptopp/modes.h>
+#include <cryptopp/rabbit.h>
+#include <cryptopp/salsa.h>
+#include <cryptopp/sosemanuk.h>
 
 #include <memory>
 
@@ -16,7 +22,31 @@ template <class Cipher> static void set_key(const byte *key, size_t key_size)
     backward.reset(new typename ECB_Mode<Cipher>::Decryption(key, key_size));
 }
 
+static const byte zeros[32] = {};
+
+template <class Cipher> static SymmetricCipher *stream_cipher(size_t key_size)
+{
+    static typename Cipher::Encryption cipher;
+    cipher.SetKeyWithIV(zeros, key_size, zeros);
+    return &cipher;
+}
+
 extern "C" {
+
+SymmetricCipher *peer_other(int number)
+{
+    static ECB_Mode<AES>::Encryption aes(zeros, 16);
+    SymmetricCipher *ciphers[] = {
+        &aes, stream_cipher<HC128>(16), stream_cipher<HC256>(32),
+        stream_cipher<RabbitWithIV>(16), stream_cipher<Salsa20>(32), stream_cipher<Sosemanuk>(16),
+    };
+    return ciphers[number];
+}
+
+void peer_other_encrypt(SymmetricCipher *cipher, byte *out, const byte *in, size_t size)
+{
+    cipher->ProcessData(out, in, size);
+}
 
 extern const size_t peer_kalyna_context_size = 1;
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,19 @@ from typing import Any
 from filelock import FileLock
 
 from ..formal.claims import claims
+from ..rtl import catalog
 from ..sim import runner
-from ..support.errors import CiphersliceError
+from ..sim.report import Report
+from ..support.errors import CiphersliceError, unknown_name
 from ..support.files import whole_output
 from ..support.paths import BUILD, ROOT
 from ..synth import asic, fpga
 from ..synth.verilog import Design
+from . import targets
 
 Row = dict[str, Any]
 
+TARGETS = ("ecp5", "ice40", "asic")
 RECORDED = ROOT / "synth" / "results.json"
 OWN = BUILD / "results.json"
 """Where a user's measurements go."""
@@ -28,12 +32,65 @@ def verilog_hash(design: Design) -> str:
     return hashlib.sha256(design.verilog.read_bytes()).hexdigest()
 
 
-def _simulate(design: Design, only: str | None) -> float:
-    """Cycles per block."""
+@dataclass(frozen=True)
+class Build:
+    """What one row measures."""
+
+    core: str
+    target: str
+    speed: int | None
+    sbox: str
+
+    @classmethod
+    def choose(cls, core: str, target: str, speed: int | None = None, sbox: str | None = None) -> "Build":
+        """With the target's defaults."""
+        if target not in TARGETS:
+            raise unknown_name("target", target, TARGETS)
+        style = catalog.choose_style(core, sbox, None if target == "asic" else target)
+        return cls(core, target, (speed or 6) if target == "ecp5" else None, style.sbox)
+
+    @classmethod
+    def of(cls, row: Row) -> "Build":
+        return cls(row["core"], row["target"], row["speed"], row["sbox"])
+
+    @property
+    def design(self) -> Design:
+        family = None if self.target == "asic" else self.target
+        return Design(self.core, catalog.choose_style(self.core, self.sbox, family, self.speed))
+
+    def __str__(self) -> str:
+        return (
+            f"{self.core} on {self.target}" + f" at speed {self.speed}" * bool(self.speed) + f", {self.sbox}"
+        )
+
+
+def is_current(row: Row) -> bool:
+    """Whether today's generators give the Verilog that was measured."""
+    design = Build.of(row).design
+    return row.get("sources_sha256") == design.fingerprint or row["verilog_sha256"] == verilog_hash(design)
+
+
+def _simulate(design: Design, only: str | None) -> Report:
     report = runner.run(design, seed=1, only=only)
     if report.failures:
         raise CiphersliceError(f"{design.name} fails in simulation: {'; '.join(report.failures.values())}")
-    return report.cycles_per_block
+    return report
+
+
+def _cycles(design: Design) -> Row:
+    report = _simulate(design, "timing|packets")
+    return {
+        "cycles_per_block": report.cycles_per_block,
+        "packet_cycles": report.packet_cycles,
+        "verilog_sha256": verilog_hash(design),
+        "sources_sha256": design.fingerprint,
+    }
+
+
+def renewed(row: Row) -> Row:
+    """A row that `is_current`, with today's fingerprint and any simulated figures that it lacks."""
+    design = Build.of(row).design
+    return row | ({"sources_sha256": design.fingerprint} if "packet_cycles" in row else _cycles(design))
 
 
 def verify(design: Design) -> None:
@@ -46,26 +103,18 @@ def verify(design: Design) -> None:
             raise CiphersliceError(f"{design.name}: `{claim.name}` is not proved: {verdict.note}")
 
 
-def measure(
-    design: Design, target: str, speed: int | None, seeds: Sequence[int], liberty: Path | None = None
-) -> Row:
-    physical = (
-        asic.measure(design, liberty) if target == "asic" else fpga.measure(design, target, speed, seeds)
-    )
-    cycles = _simulate(design, "timing")
-    mbps = design.core.block_bits * physical["fmax_mhz"] / cycles
+def measure(build: Build, seeds: int | None = None, liberty: Path | None = None) -> Row:
+    """Routed with seeds 1 to ``seeds``, or with those that the method gives the core."""
+    design, chosen = build.design, range(1, 1 + (seeds or targets.seeds(build.core)))
+    if build.target == "asic":
+        physical = asic.measure(design, liberty)
+    else:
+        physical = fpga.measure(design, build.target, build.speed, chosen)
     physical["tools"]["amaranth"] = version("amaranth")
-    return {
-        "core": design.name,
-        "target": target,
-        "speed": speed,
-        "sbox": design.style.sbox,
-        "cycles_per_block": cycles,
-        "mbps": round(mbps, 1),
-        "mbps_per_kcell": round(1000 * mbps / physical["cells"], 1),
-        **physical,
-        "verilog_sha256": verilog_hash(design),
-    }
+    simulated = _cycles(design)
+    mbps = design.core.block_bits * physical["fmax_mhz"] / simulated["cycles_per_block"]
+    rates = {"mbps": round(mbps, 1), "mbps_per_kcell": round(1000 * mbps / physical["cells"], 1)}
+    return asdict(build) | rates | physical | simulated
 
 
 def load(path: Path = RECORDED) -> list[Row]:
@@ -78,6 +127,7 @@ def save(row: Row, path: Path) -> None:
     def identity(row: Row) -> tuple[str, ...]:
         return tuple(str(row[field]) for field in ("core", "target", "device", "speed", "sbox"))
 
+    BUILD.mkdir(parents=True, exist_ok=True)
     with FileLock(BUILD / "results.lock"):
         rows = sorted([row, *(old for old in load(path) if identity(old) != identity(row))], key=identity)
         with whole_output(path) as file:

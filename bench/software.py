@@ -19,6 +19,8 @@ from ..sw_model.binding import BlockCipher, Implementation
 DIRECTIONS = ("encrypt", "decrypt")
 SHORT_BYTES = 1 << 10
 LONG_BYTES = 1 << 16
+FOR_SCALE = ("aes-128", "hc-128", "hc-256", "rabbit", "salsa20", "sosemanuk")
+"""AES and the eSTREAM software portfolio, in the order of ``cryptopp.cpp``."""
 _SAMPLE_BYTES = 256
 """A sample has at least this many bytes, so that reading the clock does not count."""
 
@@ -77,17 +79,24 @@ def _stopwatch() -> ctypes.CDLL:
     return library
 
 
+def _advice(peer: Peer) -> str:
+    return f"{peer.name} is not installed, so it was not timed (on Debian: apt install {peer.packages})"
+
+
+def _peer_library(peer: Peer) -> ctypes.CDLL:
+    try:
+        return _library(peer.source, *peer.flags)
+    except CiphersliceError as error:
+        raise CiphersliceError(f"{_advice(peer)}; {error}") from None
+
+
 def _peer_cipher(algorithm: Algorithm, key: bytes) -> BlockCipher:
     peer = PEERS[algorithm.family]
-    advice = f"{peer.name} is not installed, so it was not timed (on Debian: apt install {peer.packages})"
-    try:
-        library = _library(peer.source, *peer.flags)
-    except CiphersliceError as error:
-        raise CiphersliceError(f"{advice}; {error}") from None
+    library = _peer_library(peer)
     try:
         return BlockCipher(algorithm, key, Implementation(library, "peer"))
     except CiphersliceError:
-        raise CiphersliceError(advice) from None
+        raise CiphersliceError(_advice(peer)) from None
 
 
 def _sample_in_c(cipher: BlockCipher, direction: str, data: bytes) -> Sample:
@@ -169,3 +178,28 @@ def measure(algorithm: Algorithm, word_sizes: Sequence[int], seconds: float) -> 
         for name in entrants
     ]
     return Result(rows, 1e-9 / best[one_cycle], missing_peer)
+
+
+def for_scale(seconds: float) -> list[Row]:
+    """Crypto++'s other ciphers, encrypting. A block is 16 bytes for them all."""
+    peer, samples = PEERS["kalyna"], dict[tuple[str, int], Sample]()
+    library = _peer_library(peer)
+    library.peer_other.restype = ctypes.c_void_p
+    for number, name in enumerate(FOR_SCALE):
+        cipher = ctypes.c_void_p(library.peer_other(number))
+        for size in (16, SHORT_BYTES, LONG_BYTES):
+            arguments = (
+                cipher,
+                ctypes.create_string_buffer(size),
+                c_size_t(size),
+                c_size_t(-(-_SAMPLE_BYTES // size)),
+            )
+            samples[name, size] = partial(
+                _stopwatch().cs_time_transform, library.peer_other_encrypt, *arguments
+            )
+    one_cycle = partial(_stopwatch().cs_time_cycle)
+    best = best_times([one_cycle, *samples.values()], seconds)
+    rows = {name: Row(name, peer.name, {"encrypt": {}}, None, {}) for name in FOR_SCALE}
+    for (name, size), sample in samples.items():
+        rows[name].cycles_per_byte["encrypt"][size] = best[sample] / best[one_cycle] / size
+    return list(rows.values())

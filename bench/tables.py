@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from tabulate import tabulate
 
 from ..rtl import catalog
-from .rows import Row
+from .rows import Build, Row
 from .targets import TARGETS
 
 COLUMNS = {
@@ -43,21 +43,19 @@ def _cell(value: object) -> str:
     return "-" if value is None else str(value)
 
 
-def _table(headers: Sequence[str], lines: Sequence[Sequence[object]], form: str = "github") -> str:
+def table(headers: Sequence[str], lines: Sequence[Sequence[object]], form: str = "github") -> str:
     return tabulate([list(map(_cell, line)) for line in lines], list(headers), form, disable_numparse=True)
 
 
 def measured(chosen: Sequence[Row], fields: Sequence[str], form: str = "github") -> str:
-    return _table(
+    return table(
         [COLUMNS[field] for field in fields], [[row[field] for field in fields] for row in chosen], form
     )
 
 
 def _default_row(recorded: Sequence[Row], core: str, target: str, speed: int | None) -> Row | None:
-    wanted = (core, target, speed, catalog.choose_style(core, None, target).sbox)
-    return next(
-        (row for row in recorded if (row["core"], row["target"], row["speed"], row["sbox"]) == wanted), None
-    )
+    wanted = Build.choose(core, target, speed)
+    return next((row for row in recorded if Build.of(row) == wanted), None)
 
 
 def _headline(recorded: Sequence[Row]) -> str:
@@ -74,7 +72,7 @@ def _targets(recorded: Sequence[Row]) -> str:
         verdict = "not measured" if value is None else "met" if target.met_by(value) else "missed"
         figures = [value, target.must, verdict, target.goal, target.best_other or None]
         lines.append([target.core, target.speed, COLUMNS[target.measure], *figures])
-    return _table(["core", "speed", "measure", "ours", "required", "", "goal", "best other"], lines)
+    return table(["core", "speed", "measure", "ours", "required", "", "goal", "best other"], lines)
 
 
 def _cycles(recorded: Sequence[Row]) -> str:
@@ -85,7 +83,7 @@ def _cycles(recorded: Sequence[Row]) -> str:
         both = [f"{timing.block} ({back.block})", f"{timing.latency} ({back.latency})"] if back else None
         setup = [timing.key_setup or None, timing.iv_setup or None, timing.wipe]
         lines.append([name, core.payloads["i"]["data"], *(both or [timing.block, timing.latency]), *setup])
-    return _table(["core", "beat bits", "block", "latency", "key set-up", "IV set-up", "wipe"], lines)
+    return table(["core", "beat bits", "block", "latency", "key set-up", "IV set-up", "wipe"], lines)
 
 
 TABLES: dict[str, Callable[[Sequence[Row]], str]] = {

@@ -45,6 +45,31 @@ TARGETS = (
     Target("strumok-256-compact", "ice40", None, "mbps", 100, 400),
     Target("streebog-compact", "ice40", None, "cells", 2400, 1000),
     Target("streebog-compact", "ice40", None, "mbps", 8, 40),
+    Target("sha3-512-iterative", "ecp5", 6, _EFFICIENCY, 610, 1220, "607 (g)"),
+    Target("kupyna-256-iterative", "ecp5", 6, "mbps", 2500, 5000),
+    Target("magma-unrolled", "ecp5", 6, _EFFICIENCY, 2000, 3500, "584 (h)"),
+)
+
+
+@dataclass(frozen=True)
+class Peer:
+    """An open core, retyped and measured on the ECP5 at speed 6 by our method with seed 1."""
+
+    family: str
+    source: str
+    cells: int
+    mbps: int
+    caveat: str = ""
+
+
+PEERS = (
+    Peer("kuznyechik", "Dekla1m/CourseLab", 40_788, 17_408, "one round scaled to nine, with no key schedule"),
+    Peer("kuznyechik", "AlexMelanFromRingo/vhdl-rc4", 17_547, 139, "placed but not routed"),
+    Peer("kalyna", "AlexMelanFromRingo/vhdl-rc4", 14_125, 467),
+    Peer("strumok", "AlexMelanFromRingo/vhdl-rc4", 6883, 4071),
+    Peer("streebog", "Helsing02/streebog-systemverilog", 23_954, 1258),
+    Peer("sha3", "freecores/sha3", 4442, 2697, "Keccak-512"),
+    Peer("magma", "iDoka/GOST-28147-89", 316, 184, "the key is not stored"),
 )
 
 

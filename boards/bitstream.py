@@ -36,20 +36,29 @@ class Image:
 
 def _files(board: Board, image: bytes) -> dict[str, str]:
     """The design and its pins. The processor's and the cores' Verilog go in as they are."""
-    cores = [Design(name, catalog.choose_style(name, None, board.family), bus="wishbone") for name in board.cores]
+    cores = [
+        Design(name, catalog.choose_style(name, None, board.family), bus="wishbone") for name in board.cores
+    ]
     ram = Spram() if board.boots_from_flash else BlockRam(board.ram_bytes, image)
     bit_cycles = round(board.pll.hertz / protocol.BAUD)
     soc = Soc(board.cpu, ram, cores, bit_cycles=bit_cycles, boot_rom=firmware.boot_rom(board))
-    plan = board.platform().prepare(Top(soc, board.pll, board.leds, flash=board.boots_from_flash), emit_src=False)
+    plan = board.platform().prepare(
+        Top(soc, board.pll, board.leds, flash=board.boots_from_flash), emit_src=False
+    )
     files = {name: text for name, text in plan.files.items() if name.endswith((".il", ".pcf", ".lpf"))}
     files |= {f"core{n}.v": core.verilog.read_text() for n, core in enumerate(cores)}
-    return files | {"cpu.v": board.cpu.verilog.read_text(), "flags": re.findall(r"--log top.tim (.*?) --json", plan.files["build_top.sh"])[0]}
+    return files | {
+        "cpu.v": board.cpu.verilog.read_text(),
+        "flags": re.findall(r"--log top.tim (.*?) --json", plan.files["build_top.sh"])[0],
+    }
 
 
 def _synthesise(board: Board, image: bytes) -> Path:
     files = _files(board, image)
-    command = "synth_ecp5 -nowidelut" if board.family == "ecp5" else "synth_ice40"
-    script = f"read_verilog *.v; read_rtlil top.il; scratchpad -set abc9.nomfs 1; {command} -top top -json netlist.json"
+    command = "synth_ecp5 -nowidelut" if board.family == "ecp5" else "synth_ice40 -device u"
+    script = (
+        f"read_verilog *.v; read_rtlil top.il; {fpga.MAP_FOR_DEPTH}; {command} -top top -json netlist.json"
+    )
 
     def make(folder: Path) -> None:
         for name, text in files.items():
@@ -61,18 +70,23 @@ def _synthesise(board: Board, image: bytes) -> Path:
 
 def _route(board: Board, netlist: Path) -> tuple[Path, dict[str, Any]]:
     pins, result = ("pcf", "asc") if board.family == "ice40" else ("lpf", "textcfg")
-    needed, reached = board.pll.hertz / 1e6, []
+    needed, reached = board.pll.hertz / 1e6, dict[Path, float]()
     flags = f"{(netlist / 'flags').read_text()} --{pins} ../{netlist.name}/top.{pins} --{result} routed.txt"
     for seed in SEEDS:
         folder, report = fpga.route(
-            netlist, board.family, f"{flags} --freq {needed} --timing-allow-fail", seed, f"the system does not fit the {board.name}"
+            netlist,
+            board.family,
+            f"{flags} --freq {needed} --timing-allow-fail",
+            seed,
+            f"the system does not fit the {board.name}",
         )
-        reached.append(fpga.fmax(report))
-        if reached[-1] >= needed:
+        reached[folder] = fpga.fmax(report)
+        if reached[folder] >= needed:
             return folder, report
+    best = max(reached, key=reached.__getitem__)
     raise CiphersliceError(
-        f"{board.name} misses timing: {max(reached):g} MHz at best in {len(SEEDS)} tries, and its clock is {needed:g}. "
-        f"The critical path is in {folder / 'nextpnr.log'}"
+        f"{board.name} misses timing: {reached[best]:g} MHz at best in {len(SEEDS)} tries, "
+        f"and its clock is {needed:g}. The critical path is in {best / 'nextpnr.log'}"
     )
 
 
@@ -92,7 +106,10 @@ def build(board: Board) -> Image:
         tools.run([*packer, f"../{routed.name}/routed.txt", "top.bit"], cwd=folder)
 
     inputs = [*packer, version(f"yowasp-nextpnr-{board.family}")]
-    data, suffix = (cached_folder(f"synth/{routed.name}-packed", inputs, make) / "top.bit").read_bytes(), ".bit"
+    data, suffix = (
+        (cached_folder(f"synth/{routed.name}-packed", inputs, make) / "top.bit").read_bytes(),
+        ".bit",
+    )
     if board.boots_from_flash:
         data, suffix = data.ljust(firmware.FLASH_OFFSET, b"\xff") + firmware.in_flash(image), ".bin"
     if board.dfu:

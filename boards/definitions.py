@@ -121,7 +121,9 @@ def find(name: str, cores: Sequence[str] = ()) -> Board:
     owners: dict[str, str] = {}
     for core in chosen:
         if "+" in core:
-            raise CiphersliceError(f"a board's firmware runs the modes, so it takes {core.partition('+')[0]} bare")
+            raise CiphersliceError(
+                f"a board's firmware runs the modes, so it takes {core.partition('+')[0]} bare"
+            )
         for algorithm in catalog.build(core).algorithms:
             if owners.setdefault(algorithm, core) != core:
                 raise CiphersliceError(f"{owners[algorithm]} and {core} both run {algorithm}; choose one")

@@ -46,7 +46,9 @@ class Link:
         self._sequence = secrets.randbits(32)
         self.broken = False
         try:
-            self.port = serial.Serial(port, BAUD, timeout=_QUIET_SECONDS, write_timeout=patience, exclusive=True)
+            self.port = serial.Serial(
+                port, BAUD, timeout=_QUIET_SECONDS, write_timeout=patience, exclusive=True
+            )
         except serial.SerialException as error:
             cause = str(error.__context__ or error).rpartition("] ")[2].removesuffix(f": {port!r}")
             raise CiphersliceError(f"cannot open the serial port {port}: {cause}") from None

@@ -64,10 +64,11 @@ def header() -> str:
     numbers |= {f"STATUS_{status.name}": status.value for status in Status}
     numbers |= {f"MODE_{name.upper()}": MODES.index(name) for name in _OTHERS}
     types = {"B": "uint8_t", "Q": "uint64_t"}
+    fields = " ".join(f"{types[kind]} {name};" for name, kind in _START.items())
     lines = [
         *("#pragma once", "#include <stdint.h>"),
         *(f"#define {name} {value}u" for name, value in numbers.items()),
         "#define BLOCK_MODES " + ", ".join(f"&cs_{name}" for name in (*_PLAIN, *_TAGGED)),
-        f"typedef struct {{ {' '.join(f'{types[kind]} {name};' for name, kind in _START.items())} }} start_request;",
+        f"typedef struct {{ {fields} }} start_request;",
     ]
     return "\n".join(lines) + "\n"

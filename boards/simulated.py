@@ -25,7 +25,10 @@ from .link import Link
 BIT_CYCLES = 8
 """Far fewer than on a board, where the UART would take nearly all the simulated time."""
 PATIENCE = 300.0
-_PINS = {"input": ("clk", "rst", "rx", "flash_cipo"), "output": ("tx", "flash_selected", "flash_clock", "flash_copi")}
+_PINS = {
+    "input": ("clk", "rst", "rx", "flash_cipo"),
+    "output": ("tx", "flash_selected", "flash_clock", "flash_copi"),
+}
 
 
 def wrapper(body: str) -> str:
@@ -42,7 +45,9 @@ def compile_system(name: str, sources: Sequence[Path | str]) -> Path:
 def _simulator(board: Board) -> Path:
     """S-boxes are tables here, which take the same cycles as networks and simulate much faster."""
     cores = [verilog.Design(name, Style("bram"), bus="wishbone") for name in board.cores]
-    soc = Soc(board.cpu, BlockRam(board.ram_bytes), cores, bit_cycles=BIT_CYCLES, boot_rom=firmware.boot_rom(board))
+    soc = Soc(
+        board.cpu, BlockRam(board.ram_bytes), cores, bit_cycles=BIT_CYCLES, boot_rom=firmware.boot_rom(board)
+    )
     text = rtlil.convert(soc, name="soc", emit_src=False)
     pins = ", ".join(f".{pin}({pin})" for pin in (*_PINS["input"], *_PINS["output"], "leds"))
     preload = '  initial $readmemh("ram.hex", soc.ram.words);' * (not board.boots_from_flash)
@@ -52,10 +57,14 @@ def _simulator(board: Board) -> Path:
         (folder / "soc.v").write_text(verilog.from_rtlil(text, folder) + top)
 
     folder = cached_folder(f"verilog/board-{board.name}", [text, top], make)
-    return compile_system(board.name, [folder / "soc.v", board.cpu.verilog, *(core.verilog for core in cores)])
+    return compile_system(
+        board.name, [folder / "soc.v", board.cpu.verilog, *(core.verilog for core in cores)]
+    )
 
 
-def power_up(program: Path, stack: ExitStack, *, flash: bytes, ram: bytes = b"", bit_cycles: int = BIT_CYCLES) -> tuple[str, Path]:
+def power_up(
+    program: Path, stack: ExitStack, *, flash: bytes, ram: bytes = b"", bit_cycles: int = BIT_CYCLES
+) -> tuple[str, Path]:
     """Start a simulator. Returns its serial port, and a file that holds the state of its LEDs."""
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     (folder / "flash.bin").write_bytes(flash)
@@ -66,7 +75,12 @@ def power_up(program: Path, stack: ExitStack, *, flash: bytes, ram: bytes = b"",
     tty.setraw(host_end)
     command = [program, str(bit_cycles)]
     process = subprocess.Popen(
-        command, stdin=board_end, stdout=board_end, cwd=folder, env=tools.environment(), start_new_session=True
+        command,
+        stdin=board_end,
+        stdout=board_end,
+        cwd=folder,
+        env=tools.environment(),
+        start_new_session=True,
     )
     os.close(board_end)
     stack.callback(process.wait)

@@ -1,78 +1,45 @@
-"""``cipherslice bench``."""
+"""`cipherslice bench`"""
 
-import argparse
-import json
-import math
-import sys
-from dataclasses import asdict
+from argparse import ArgumentParser, Namespace
 
-from tabulate import tabulate
-from tqdm import tqdm
-
-from ..bench import software
+from ..support import tools
 from ..support.errors import CiphersliceError
-from ..sw_model import algorithms, bitsliced
-
-_AVX2_BITS = 256
+from ..sw_model import bitsliced
 
 
-def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
+def add_arguments(parser: ArgumentParser, command: str) -> None:
     parser.add_argument(
-        "subject", choices=["software"], help="the bitsliced kernels, beside Debian's libraries"
+        "subject",
+        choices=["software", "mcu"],
+        help="software: our kernels beside Debian's libraries; mcu: the cores beside C on a soft core",
     )
-    parser.add_argument(
-        "algorithms", nargs="*", default=[], metavar="ALGORITHM", help="default: every block cipher"
-    )
+    parser.add_argument("algorithms", nargs="*", default=[], metavar="ALGORITHM", help="by default, them all")
     parser.add_argument(
         "--word-bits",
         type=int,
         action="append",
         choices=bitsliced.WORD_BITS,
-        help="may be repeated; default: the processor's widest, and 256 (AVX2) if it has that",
+        help="software: may be repeated; by default the processor's widest, and 256 (AVX2) if it has that",
     )
-    parser.add_argument("--seconds", type=float, default=2, help="time for each algorithm (default: 2)")
+    parser.add_argument("--seconds", type=float, help="software: the time for each algorithm; by default 2")
+    parser.add_argument(
+        "--board", action="append", help="mcu: may be repeated; by default icebreaker and ulx3s"
+    )
+    parser.add_argument(
+        "--level", action="append", choices=["0", "s", "2"], help="mcu: -O0, -Os or -O2; by default each"
+    )
     parser.add_argument("--json", action="store_true", help="print a list of rows")
 
 
-def _table(rows: list[software.Row]) -> str:
-    lengths = "1 block", f"{software.SHORT_BYTES >> 10} KiB", f"{software.LONG_BYTES >> 10} KiB", "x peer"
-    headers = [f"{direction}\n{length}" for direction in software.DIRECTIONS for length in lengths]
-    cells = [
-        [
-            row.algorithm,
-            row.implementation,
-            *(
-                figure
-                for direction in software.DIRECTIONS
-                for figure in (*row.cycles_per_byte[direction].values(), row.times_peer.get(direction))
-            ),
-            row.key_cycles,
-        ]
-        for row in rows
-    ]
-    formats = ["", "", *[".0f", ".1f", ".2f", ".2f"] * len(software.DIRECTIONS), ".0f"]
-    return tabulate(
-        cells, ["\nalgorithm", "\ncode", *headers, "key\ncycles"], floatfmt=formats, missingval="-"
-    )
+def run(args: Namespace) -> int:
+    for option in ("board", "level") if args.subject == "software" else ("word_bits", "seconds"):
+        if getattr(args, option) is not None:
+            raise CiphersliceError(f"bench {args.subject} takes no --{option.replace('_', '-')}")
+    if args.subject == "software":
+        from . import bench_software
 
+        return bench_software.run(args)
+    tools.require_extra("bench mcu")
+    from . import bench_mcu
 
-def run(args: argparse.Namespace) -> int:
-    if not 0 <= args.seconds < math.inf:
-        raise CiphersliceError(f"--seconds must be zero or more, not {args.seconds:g}")
-    chosen = [algorithms.find(name) for name in args.algorithms]
-    chosen = chosen or [one for one in algorithms.ALGORITHMS.values() if one.family in bitsliced.FAMILIES]
-    widest = bitsliced.widest_word()
-    word_sizes = sorted(set(args.word_bits or (min(widest, _AVX2_BITS), widest)))
-    progress = tqdm(chosen, unit="cipher", leave=False, disable=None)
-    results = [software.measure(algorithm, word_sizes, args.seconds) for algorithm in progress]
-    rows = [row for result in results for row in result.rows]
-    if args.json:
-        print(json.dumps([asdict(row) for row in rows], indent=2))
-    else:
-        clock = max(result.clock_ghz for result in results)
-        print(_table(rows))
-        print("\nCycles per byte in ECB mode on one thread, each the best of many runs.")
-        print(f"A cycle is the time of one dependent addition: this core ran at {clock:.2f} GHz.")
-    for reason in dict.fromkeys(result.missing_peer for result in results if result.missing_peer):
-        print(f"cipherslice: {reason}", file=sys.stderr)
-    return 0
+    return bench_mcu.run(args)

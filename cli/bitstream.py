@@ -14,7 +14,9 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
     parser.add_argument(
         "--core", action="extend", nargs="+", default=[], metavar="CORE", help="in place of the board's own"
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="by default, under build/bitstream/")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="by default, under build/bitstream/"
+    )
     parser.add_argument("--program", action="store_true", help="then load it with openFPGALoader")
 
 

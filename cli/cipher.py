@@ -12,7 +12,7 @@ from . import options
 _NUMBERS = {
     "padding": "ecb, cbc, kw: procedure 1, 2 or 3 of GOST R 34.13; only 2 comes off on decryption",
     "segment_bytes": "cfb, and GOST's ctr and ofb: by default, a block",
-    "section_bytes": f"ctr-acpkm: how much each key encrypts; by default {modes.DEFAULT_SECTION_BYTES}",
+    "section_bytes": "ctr-acpkm: how much each key encrypts; by default 4096, or 1024 for Magma",
     "nb": f"ccm: bytes in each length field; by default {modes.DEFAULT_NB}",
 }
 

@@ -29,7 +29,9 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
         parser.add_argument("--mode", help="cmac or gmac for Kalyna; the others have only one")
         options.add_key(parser)
     else:
-        parser.add_argument("--digest-bytes", type=int, metavar="N", help="SHAKE's output, which has no default")
+        parser.add_argument(
+            "--digest-bytes", type=int, metavar="N", help="SHAKE's output, which has no default"
+        )
     options.add_backend(parser)
 
 

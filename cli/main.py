@@ -10,7 +10,7 @@ from ..support.errors import CiphersliceError, unknown_name
 
 # Each module has add_arguments(parser, command) and run(args), which returns the exit status.
 COMMANDS = {
-    "list": ("listing", "show the catalogue of cores"),
+    "list": ("listing", "show the catalogue, or find the best measured core"),
     "sim": ("simulate", "run the benches against the C model"),
     "prove": ("prove", "prove cores equal to the C model"),
     "encrypt": ("cipher", "encrypt a file"),
@@ -21,6 +21,8 @@ COMMANDS = {
     "sbox": ("sbox", "print a stored network, or search for one"),
     "export": ("export", "write a core as an IP block"),
     "synth": ("synthesize", "measure a core's area and speed"),
+    "sweep": ("sweep", "measure many cores, styles and targets"),
+    "report": ("report", "write tables and plots of the measured rows"),
     "bitstream": ("bitstream", "build a board's image, and load it"),
     "bench": ("bench", "time the software, or the cores beside a soft processor"),
 }

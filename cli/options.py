@@ -51,7 +51,7 @@ def add_backend(parser: ArgumentParser) -> None:
         "--on",
         default="model",
         metavar="WHERE",
-        help="model (the default); sim[:PROFILE], the RTL; soc:BOARD[:CORE,...], a simulated board; serial:PORT",
+        help="model (the default), sim[:PROFILE] (the RTL), soc:BOARD[:CORE,...] or serial:PORT",
     )
 
 

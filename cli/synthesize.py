@@ -4,20 +4,16 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..bench import rows, tables, targets
+from ..bench import rows, tables
 from ..export import pages
-from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
 from ..support import tools
-from ..support.errors import CiphersliceError, unknown_name
-from ..synth.verilog import Design
-
-TARGETS = ("ecp5", "ice40", "asic")
+from ..support.errors import CiphersliceError
 
 
 def add_arguments(parser: ArgumentParser, command: str) -> None:
     parser.add_argument("core", metavar="CORE")
-    parser.add_argument("--target", required=True, help=", ".join(TARGETS))
+    parser.add_argument("--target", required=True, help=", ".join(rows.TARGETS))
     parser.add_argument("--speed", type=int, choices=(6, 7, 8), help="the ECP5's speed grade; by default 6")
     parser.add_argument(
         "--sbox", metavar="STYLE", help=f"{', '.join(SBOX_STYLES)}; by default the target's best"
@@ -34,23 +30,17 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 
 def run(args: Namespace) -> int:
     tools.require_extra("synth")
-    if args.target not in TARGETS:
-        raise unknown_name("target", args.target, TARGETS)
+    build = rows.Build.choose(args.core, args.target, args.speed, args.sbox)
     for option, target in (("speed", "ecp5"), ("liberty", "asic")):
         if getattr(args, option) and args.target != target:
             raise CiphersliceError(f"--{option} is for the {target} target only")
-    if args.record and not pages.PAGES[0].exists():
-        raise CiphersliceError("--record is for a checkout of the project")
-    family = None if args.target == "asic" else args.target
-    design = Design(args.core, catalog.choose_style(args.core, args.sbox, family))
-    speed = (args.speed or 6) if args.target == "ecp5" else None
-    seeds = range(1, 1 + (args.seeds or targets.seeds(args.core)))
     if args.record:
-        rows.verify(design)
-    row = rows.measure(design, args.target, speed, seeds, args.liberty)
+        pages.require_checkout()
+        rows.verify(build.design)
+    row = rows.measure(build, args.seeds, args.liberty)
     rows.save(row, rows.RECORDED if args.record else rows.OWN)
     if args.record:
         pages.refresh()
-    fields = tables.ASIC_COLUMNS if family is None else tables.FPGA_COLUMNS
+    fields = tables.ASIC_COLUMNS if args.target == "asic" else tables.FPGA_COLUMNS
     print(json.dumps(row, indent=2) if args.json else tables.measured([row], fields, "simple"))
     return 0

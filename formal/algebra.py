@@ -2,8 +2,8 @@
 
 A form is an XOR of atoms, held as an integer: bit 0 is the constant, bits 1 to 64 a linear hash that only
 speeds up searches, and each higher bit an atom. An atom is an input bit, an output bit of a look-up in the
-C model, or a product of two forms that it makes, as in a carry. Only the model makes atoms. Anything else that a
-circuit computes is unknown, written ``None``, and no unknown bit equals anything.
+C model, or a product of two forms that it makes, as in a carry. Only the model makes atoms. Anything else
+that a circuit computes is unknown, written ``None``, and no unknown bit equals anything.
 """
 
 from collections.abc import Iterable, Sequence

@@ -59,7 +59,11 @@ def _check(
 
 def sbox_names(design: Design) -> list[str]:
     """Those that are networks in the design's style."""
-    names = (name for name in design.core.functions if name.rstrip("0123") in _C_TABLES or functions.is_nibbles(name))
+    names = (
+        name
+        for name in design.core.functions
+        if name.rstrip("0123") in _C_TABLES or functions.is_nibbles(name)
+    )
     return [] if design.style.sbox in ("table", "bram") else list(names)
 
 
@@ -85,7 +89,11 @@ def prove_sboxes(design: Design) -> Path:
     files = {"sboxes.il": rtlil.convert(layer, name="sboxes", emit_src=False)}
     files |= {path.name: path.read_text() for path in design.cell_models}
     reads = [*(f"read_verilog {path.name}" for path in design.cell_models), "read_rtlil sboxes.il"]
-    sizes = {"BITS": networks[0].inputs, "COUNT": len(names), "TABLES": f"{8 * len(tables)}'h{tables[::-1].hex()}"}
+    sizes = {
+        "BITS": networks[0].inputs,
+        "COUNT": len(names),
+        "TABLES": f"{8 * len(tables)}'h{tables[::-1].hex()}",
+    }
     return _check(design.name, "sboxes", files, reads, sizes, symbiyosys.PDR, depth=1)
 
 

@@ -57,7 +57,10 @@ class Protocol:
         for beat in beats[:-1] if "last" in fields else ():
             beat["last"] = (0,)
         if spare := -len(word) % size:
-            beats[-1] |= {"data": beats[-1]["data"] + (0,) * spare, "keep": constant((1 << (size - spare) // 8) - 1, self._width)}
+            beats[-1] |= {
+                "data": beats[-1]["data"] + (0,) * spare,
+                "keep": constant((1 << (size - spare) // 8) - 1, self._width),
+            }
         return self._results.setdefault(
             (word, claim, *fields.values()), tuple(Result(beat, claim) for beat in beats)
         )

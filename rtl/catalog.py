@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..support.errors import CiphersliceError, unknown_name
@@ -120,11 +121,13 @@ def build(name: str, style: Style | None = None) -> Core:
     return profiles[profile](style=style, **options)
 
 
-def choose_style(name: str, sbox: str | None, family: str | None) -> Style:
-    """Without ``sbox``, the family's default."""
+def choose_style(name: str, sbox: str | None, family: str | None, speed: int | None = None) -> Style:
+    """Without ``sbox``, the family's default. ``speed`` is an ECP5's grade."""
+    if speed and family != "ecp5":
+        raise CiphersliceError("--speed is for the ecp5 target only")
     best = "gates" if family is None else "bram" if family == "ice40" and "-compact" in name else "luts"
-    style = Style(sbox or best, family)
-    return style if style.vendor_cells else Style(style.sbox)
+    style = Style(sbox or best, family, fast=speed == 8)
+    return style if style.vendor_cells else replace(style, family=None)
 
 
 def select(names: Sequence[str], default: Sequence[str]) -> list[str]:

@@ -16,6 +16,9 @@ PRESSURES = tuple(product((0.0, 0.6), (0.0, 0.8)))
 CYCLE_BUDGET = 60_000
 """For a scenario whose length grows with the square of an operation's; see `Bench.some`."""
 
+PACKET_BYTES = (40, 576, 1500)
+"""The eSTREAM testing framework's."""
+
 _CORE = scenarios.CORE
 _LANES = max(_CORE.payloads["i"]["data"] // _CORE.block_bits, 1)
 _BLOCK = _LANES * _CORE.block_bits // 8
@@ -223,3 +226,17 @@ async def timing(bench: Bench) -> None:
             asdict((bench.operations[operation][1] and _CORE.decrypt_timing) or _CORE.timing),
         )
         assert got == stated, f"expected {stated}, got {got}"
+
+
+@scenario
+async def packets(bench: Bench) -> None:
+    """From a packet's first beat, or its IV's, to its result's last. A block cipher makes CTR's blocks."""
+    bench.varies = False
+    await bench.play(bench.key() + bench.message(_BLOCK, 0))
+    for size in PACKET_BYTES:
+        bench.case(f"{size} bytes")
+        if _CORE.family == "kalyna":  # Its counter starts from the encrypted IV.
+            await bench.play(bench.message(_BLOCK, 0))
+        await bench.play(bench.message(size + -size % _BLOCK * (_CORE.kind == "block"), 0))
+        first = min(times[0] for times in bench.times.values() if times)
+        scenarios.REPORT.packet_cycles[str(size)] = bench.cycle - first + 1

@@ -23,7 +23,9 @@ def kinds(core: Core) -> list[tuple[str, bool]]:
 def make(core: Core, mode: str, rng: Random, *, key: bytes, aad: int = 0) -> Job:
     algorithm, block = algorithms.find(rng.choice(core.algorithms)), core.block_bits // 8
     if core.kind != "block":
-        return Job(algorithm=algorithm, mode=mode, key=key * (mode != "hash"), iv=rng.randbytes(algorithm.iv_size))
+        return Job(
+            algorithm=algorithm, mode=mode, key=key * (mode != "hash"), iv=rng.randbytes(algorithm.iv_size)
+        )
     half = standard(algorithm) == "gost" and mode.startswith("ctr")
     iv = bytearray(rng.randbytes(0 if mode in (*MACS, "ecb") else block >> half))
     if mode == "mgm":

@@ -103,7 +103,9 @@ async def known_answers(bench: ModeBench) -> None:
         assert sealed == (case.output or b"") + (case.tag or b""), (
             "the model does not give this case's values"
         )
-        script = bench.new_key(None if job.mode == "hash" else job.key, job.algorithm) + bench.run(job, case.message)
+        script = bench.new_key(None if job.mode == "hash" else job.key, job.algorithm) + bench.run(
+            job, case.message
+        )
         if (job.mode, True) in bench.kinds:
             script += bench.run(job, case.message if job.mode in AUTHENTICATED else sealed, decrypt=True)
         spent[job.mode] += await bench.duration(script)

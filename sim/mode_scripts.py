@@ -42,7 +42,9 @@ class ModeScoreboard(Scoreboard):
             self._started = not self._whole
             return
         if isinstance(beat, Opening):
-            assert self._whole or 0 in (fields.get("hmac"), fields.get("kmac")), "a message was taken without a whole key"
+            assert self._whole or 0 in (fields.get("hmac"), fields.get("kmac")), (
+                "a message was taken without a whole key"
+            )
             self.owed += beat.result(self._key, self._variant)
         self._inside = not fields["last"]
 

@@ -61,7 +61,7 @@ def run(design: Design, *, seed: int, only: str | None = None, waves: bool = Fal
         "CIPHERSLICE_CORE": design.name,
         "CIPHERSLICE_BUS": design.bus or "",
         "COCOTB_RANDOM_SEED": str(seed),
-        "COCOTB_TEST_FILTER": rf"\.{only or '.*'}$",
+        "COCOTB_TEST_FILTER": rf"\.({only or '.*'})$",
         "COCOTB_TEST_MODULES": f"{__package__}.{_bench(design)}",
         "COCOTB_TOPLEVEL": design.top,
         "COCOTB_TRUST_INERTIAL_WRITES": "1",

@@ -55,7 +55,10 @@ ALGORITHMS = {
         Algorithm("streebog-256", "hash", 64, digest_size=32),
         Algorithm("streebog-512", "hash", 64, digest_size=64),
         *map(_kupyna, (256, 384, 512)),
-        *(Algorithm(f"sha3-{8 * size}", "hash", 200 - 2 * size, digest_size=size) for size in (28, 32, 48, 64)),
+        *(
+            Algorithm(f"sha3-{8 * size}", "hash", 200 - 2 * size, digest_size=size)
+            for size in (28, 32, 48, 64)
+        ),
         Algorithm("shake128", "hash", 168, digest_size=168),
         Algorithm("shake256", "hash", 136, digest_size=136),
     )

@@ -97,7 +97,12 @@ class Job:
         if self.mode not in modes(algorithm):
             raise unknown_name(f"{algorithm.name} mode", self.mode, modes(algorithm))
         if self.mode != "hmac":
-            check_size(algorithm, "a key", self.key, algorithm.digest_size if self.mode == "kmac" else algorithm.key_size)
+            check_size(
+                algorithm,
+                "a key",
+                self.key,
+                algorithm.digest_size if self.mode == "kmac" else algorithm.key_size,
+            )
         if algorithm.kind != "block":
             check_size(algorithm, "an IV", self.iv, algorithm.iv_size)
         numbers = {name: getattr(self, name) for name in _NUMBERS if getattr(self, name) is not None}

@@ -1,4 +1,4 @@
-"""The S-box sets of GOST 28147-89. Each is 128 hex digits: eight rows of 16, that of the lowest nibble first."""
+"""The S-box sets of GOST 28147-89: eight rows of 16 hex digits, that of the lowest nibble first."""
 
 from ..support.errors import CiphersliceError, unknown_name
 from ..support.files import parse_hex
@@ -51,7 +51,7 @@ _SHORTEST_CUSTOM = 32
 
 
 def find(text: str) -> tuple[str, bytes]:
-    """A set by its name or its digits: the name, which for a custom set is the digits, and the packed rows."""
+    """A set by its name or its digits: its name (a custom set's is its digits) and the packed rows."""
     name = text.strip().lower()
     if name not in NAMED and len(name) < _SHORTEST_CUSTOM:
         raise unknown_name("S-box set", name, NAMED)

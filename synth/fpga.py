@@ -21,6 +21,7 @@ BRAM_CELLS = 400
 """An ECP5 block RAM's share of the chip, in LUTs."""
 ONE_SEED_ABOVE = 10_000
 """LUTs; routing anything larger three times takes too long."""
+MAP_FOR_DEPTH = "scratchpad -set abc9.script +&sweep;&dc2;&dch,-f;&if,-W,3000,-F,0,-A,0"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _synthesis_command(design: Design, family: str) -> str:
     if family == "ecp5" and design.style.vendor_cells:
         # The rounds are placed cells, whose delay ABC cannot see. Left alone, it would spend the slack that
         # it imagines on deeper control logic. That logic is also smaller without wide multiplexers.
-        return f"scratchpad -set abc9.script +&sweep;&dc2;&dch,-f;&if,-W,3000,-F,0,-A,0; {command} -nowidelut"
+        return f"{MAP_FOR_DEPTH}; {command} -nowidelut"
     # On XOR-heavy logic, `&mfs` takes many minutes to save 2%.
     return f"scratchpad -set abc9.nomfs 1; {command}"
 

@@ -1,5 +1,6 @@
 """Cores as Verilog: the text that is simulated, proved, measured and shipped."""
 
+import hashlib
 import re
 import shlex
 import sys
@@ -65,9 +66,10 @@ class Design:
     @property
     def arguments(self) -> str:
         """What asks a command for this design again."""
-        options = {"sbox": self.style.sbox, "target": self.style.family, "bus": self.bus}
+        fast = {"target": "ecp5", "speed": "8"} if self.style.fast else {}
+        options = {"sbox": self.style.sbox, "target": self.style.family, **fast, "bus": self.bus}
         options |= {"reset": self.reset, "prefix": self.prefix}
-        defaults = (None, "gates", Design.reset, Design.prefix)
+        defaults = (None, None if fast else "gates", Design.reset, Design.prefix)
         chosen = (
             f"--{name} {shlex.quote(value)}" for name, value in options.items() if value not in defaults
         )
@@ -82,8 +84,13 @@ class Design:
             core = catalog.build(self.name, self.style)
             (folder / "core.v").write_text(convert(core, self.top, folder, self.bus, self.reset))
 
-        networks = [repr(self.core.style.network(name)) for name in self.core.functions]
-        return cached_folder(f"verilog/{self.name}", [repr(self), _generator(), *networks], make) / "core.v"
+        return cached_folder(f"verilog/{self.name}", [self.fingerprint], make) / "core.v"
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all that generated Verilog depends on. It is far quicker to get than the Verilog."""
+        networks = [self.core.style.network(name) for name in self.core.functions]
+        return hashlib.sha256(repr((self, _generator(), networks)).encode()).hexdigest()
 
     @property
     def cell_models(self) -> list[Path]:

@@ -78,7 +78,12 @@ def sources(board: Board, software: Software | None = None) -> dict[str, str]:
             for device, core in enumerate(board.cores)
             for variant, name in enumerate(catalog.build(core).algorithms)
         ]
-    about = {"protocol": protocol.VERSION, "board": board.name, "cpu": board.cpu.name, "hertz": board.pll.hertz}
+    about = {
+        "protocol": protocol.VERSION,
+        "board": board.name,
+        "cpu": board.cpu.name,
+        "hertz": board.pll.hertz,
+    }
     about["algorithms"] = [algorithm.name for *_, algorithm in chosen]
     generated = {
         "registers.h": header.text(),
@@ -96,7 +101,10 @@ def image(board: Board, software: Software | None = None, files: Mapping[str, st
     names = [name for name in files if name.endswith(".c")]
     files |= _own("start.S", "link.ld")
     files["link.ld"] = files["link.ld"].replace("RAM_BYTES", str(board.ram_bytes))
-    steps, defines = [], ["-DCS_BATCH=256", f"-DDEVICES={soc.DEVICES:#x}u", f"-DDEVICE_SPAN={soc.DEVICE_SPAN}"]
+    steps, defines = (
+        [],
+        ["-DCS_BATCH=256", f"-DDEVICES={soc.DEVICES:#x}u", f"-DDEVICE_SPAN={soc.DEVICE_SPAN}"],
+    )
     if software:
         files |= software.sources
         defines += [f"-DFORM={software.prefix}", f'-DFORM_HEADER="{software.header}"']
@@ -104,12 +112,16 @@ def image(board: Board, software: Software | None = None, files: Mapping[str, st
         for name in (name for name in software.sources if name.endswith(".c")):
             names.append(f"form_{name[:-2]}.o")
             steps.append(["-c", name, *software.flags, "-o", names[-1]])
-    steps.append([*names, "start.S", "-O2", *defines, "-Wl,-T,link.ld", "-Wl,--gc-sections", "-o", "image.elf"])
+    steps.append(
+        [*names, "start.S", "-O2", *defines, "-Wl,-T,link.ld", "-Wl,--gc-sections", "-o", "image.elf"]
+    )
     try:
         data = _compile(board, board.name, files, steps)
     except CiphersliceError as error:
         if "out of RAM" in str(error):
-            raise DoesNotFit(f"the firmware does not fit the {board.ram_bytes >> 10} kB of {board.name}") from None
+            raise DoesNotFit(
+                f"the firmware does not fit the {board.ram_bytes >> 10} kB of {board.name}"
+            ) from None
         raise
     return data + bytes(-len(data) % 4)
 

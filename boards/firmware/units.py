@@ -17,9 +17,15 @@ def _known_answer(algorithm: Algorithm) -> tuple[Job, bytes, bytes]:
     published = [
         (case.job, case.input, case.output)
         for case in map(vectors.for_hardware, vectors.load(vectors.EXAMPLES))
-        if isinstance(case, vectors.Case) and case.job.algorithm == algorithm and case.input and case.output and not case.offset
+        if isinstance(case, vectors.Case)
+        and case.job.algorithm == algorithm
+        and case.input
+        and case.output
+        and not case.offset
     ]
-    job = Job(algorithm=algorithm, mode=mode, key=bytes(range(algorithm.key_size)), iv=bytes(algorithm.iv_size))
+    job = Job(
+        algorithm=algorithm, mode=mode, key=bytes(range(algorithm.key_size)), iv=bytes(algorithm.iv_size)
+    )
     data = bytes(range(algorithm.block_size))
     computed = job, data, b"".join(ReferenceBackend().process(job, [data]))
     job, data, output = min(published, key=lambda example: len(example[1]), default=computed)
@@ -35,7 +41,13 @@ def header(units: Sequence[tuple[int, int, Algorithm]], about: str) -> str:
     rows = []
     for number, (device, variant, algorithm) in enumerate(units):
         job, data, output = _known_answer(algorithm)
-        numbers = [device, variant, f"CS_KIND_{algorithm.kind.upper()}", algorithm.block_size, algorithm.digest_size]
+        numbers = [
+            device,
+            variant,
+            f"CS_KIND_{algorithm.kind.upper()}",
+            algorithm.block_size,
+            algorithm.digest_size,
+        ]
         spans = map(_span, (job.key, protocol.start(number, job), data, output))
         rows.append(f"    {{{', '.join([*map(str, numbers), *spans])}}}, \\\n")
     return (

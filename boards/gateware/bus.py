@@ -9,7 +9,17 @@ from amaranth.lib.wiring import In, Out
 
 from ...rtl.common import layers
 
-BUS = wiring.Signature({"stb": Out(1), "we": Out(1), "adr": Out(30), "sel": Out(4), "dat_w": Out(32), "ack": In(1), "dat_r": In(32)})
+BUS = wiring.Signature(
+    {
+        "stb": Out(1),
+        "we": Out(1),
+        "adr": Out(30),
+        "sel": Out(4),
+        "dat_w": Out(32),
+        "ack": In(1),
+        "dat_r": In(32),
+    }
+)
 """``stb`` also stands for ``cyc``."""
 
 
@@ -31,9 +41,13 @@ def decode(m: Module, master: Any, slaves: Mapping[Slave, Value]) -> None:
     """Each slave gets the accesses for which its flag is set."""
     for slave, chosen in slaves.items():
         m.d.comb += [slave.bus.stb.eq(master.stb & chosen)]
-        m.d.comb += [getattr(slave.bus, name).eq(getattr(master, name)) for name in ("we", "adr", "sel", "dat_w")]
+        m.d.comb += [
+            getattr(slave.bus, name).eq(getattr(master, name)) for name in ("we", "adr", "sel", "dat_w")
+        ]
     m.d.comb += master.ack.eq(Cat(slave.bus.ack for slave in slaves).any())
-    m.d.comb += master.dat_r.eq(layers.any_of(*((chosen, slave.bus.dat_r) for slave, chosen in slaves.items())))
+    m.d.comb += master.dat_r.eq(
+        layers.any_of(*((chosen, slave.bus.dat_r) for slave, chosen in slaves.items()))
+    )
 
 
 def arbitrate(m: Module, first: Any, second: Any, shared: Any) -> None:

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from amaranth import Cat, ClockSignal, Const, Instance, Module, ResetSignal, Signal
+from amaranth import ClockSignal, Const, Instance, Module, ResetSignal, Signal
 
 from .bus import BUS, arbitrate
 
@@ -36,7 +36,13 @@ def _vexriscv(m: Module, bus: Any, start: int) -> None:
     masters = {name: BUS.create(path=(name,)) for name in ("dBus", "iBus")}
     ports: dict[str, Any] = {}
     for name, master in masters.items():
-        outputs = {"STB": master.stb, "WE": master.we, "ADR": master.adr, "SEL": master.sel, "DAT_MOSI": master.dat_w}
+        outputs = {
+            "STB": master.stb,
+            "WE": master.we,
+            "ADR": master.adr,
+            "SEL": master.sel,
+            "DAT_MOSI": master.dat_w,
+        }
         ports |= {f"o_{name}Wishbone_{pin}": signal for pin, signal in outputs.items()}
         inputs = {"ACK": master.ack, "DAT_MISO": master.dat_r, "ERR": Const(0)}
         ports |= {f"i_{name}Wishbone_{pin}": signal for pin, signal in inputs.items()}

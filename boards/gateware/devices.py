@@ -46,7 +46,11 @@ class Housekeeping(Slave):
         with m.Elif(timer != 0):
             m.d.sync += timer.eq(timer - 1)
         with m.Else():
-            m.d.sync += [timer.eq(self._bit_cycles - 1), left.eq(left - 1), shifted.eq(Cat(shifted[1:], line))]
+            m.d.sync += [
+                timer.eq(self._bit_cycles - 1),
+                left.eq(left - 1),
+                shifted.eq(Cat(shifted[1:], line)),
+            ]
             with m.If(left == 1):
                 m.d.sync += [byte.eq(shifted), fresh.eq(1)]
         return Cat(byte, fresh)
@@ -77,7 +81,11 @@ class Flash(Slave):
     def elaborate(self, platform: object) -> Module:
         m, bus = Module(), self.bus
         shifted, step = Signal(32), Signal(6)
-        m.d.comb += [self.copi.eq(shifted[-1]), self.clock.eq(step[0]), bus.dat_r.eq(Cat(words(shifted, 8)[::-1]))]
+        m.d.comb += [
+            self.copi.eq(shifted[-1]),
+            self.clock.eq(step[0]),
+            bus.dat_r.eq(Cat(words(shifted, 8)[::-1])),
+        ]
         running = Signal()
         m.d.sync += bus.ack.eq(0)
         with m.If(running):

@@ -21,10 +21,16 @@ class BlockRam(Slave):
 
     def elaborate(self, platform: object) -> Module:
         m, bus = Module(), self.bus
-        m.submodules.words = words = Memory(shape=32, depth=self._size // 4, init=as_words(self._contents), attrs={"no_rw_check": 1})
+        m.submodules.words = words = Memory(
+            shape=32, depth=self._size // 4, init=as_words(self._contents), attrs={"no_rw_check": 1}
+        )
         writer, reader = words.write_port(granularity=8), words.read_port()
         starts = self.answer_next_cycle(m)
-        m.d.comb += [writer.addr.eq(bus.adr), writer.data.eq(bus.dat_w), writer.en.eq(Mux(starts & bus.we, bus.sel, 0))]
+        m.d.comb += [
+            writer.addr.eq(bus.adr),
+            writer.data.eq(bus.dat_w),
+            writer.en.eq(Mux(starts & bus.we, bus.sel, 0)),
+        ]
         m.d.comb += [reader.addr.eq(bus.adr), bus.dat_r.eq(reader.data)]
         return m
 

@@ -54,7 +54,9 @@ class Soc(wiring.Component):
     flash_copi: Signal
     flash_cipo: Signal
 
-    def __init__(self, cpu: Cpu, ram: Slave, cores: Sequence[Design], *, bit_cycles: int, boot_rom: bytes = b"") -> None:
+    def __init__(
+        self, cpu: Cpu, ram: Slave, cores: Sequence[Design], *, bit_cycles: int, boot_rom: bytes = b""
+    ) -> None:
         self._cpu, self._ram, self._cores, self._boot_rom = cpu, ram, cores, boot_rom
         self._housekeeping = Housekeeping(bit_cycles)
         flash = {f"flash_{name}": Out(1) for name in ("selected", "clock", "copi")} | {"flash_cipo": In(1)}

@@ -84,7 +84,9 @@ class Ecp5Pll:
 class Top(Elaboratable):
     """``leds`` are the resources that show a passed self-test and a failed one, or one of three colours."""
 
-    def __init__(self, soc: Soc, pll: Ice40Pll | Ecp5Pll, leds: Sequence[tuple[str, int]], *, flash: bool) -> None:
+    def __init__(
+        self, soc: Soc, pll: Ice40Pll | Ecp5Pll, leds: Sequence[tuple[str, int]], *, flash: bool
+    ) -> None:
         self._soc, self._pll, self._leds, self._flash = soc, pll, leds, flash
 
     def elaborate(self, platform: Any) -> Module:
@@ -114,7 +116,15 @@ class Top(Elaboratable):
             m.d.comb += pin(f"led{number}", "o", port).eq(soc.leds[number:])
         if self._flash:
             flash = platform.request("spi_flash_1x", 0, dir="-")
-            outputs = {"cs": soc.flash_selected, "clk": soc.flash_clock, "copi": soc.flash_copi, "wp": 0, "hold": 0}
-            m.d.comb += [pin(f"flash_{name}", "o", getattr(flash, name)).eq(value) for name, value in outputs.items()]
+            outputs = {
+                "cs": soc.flash_selected,
+                "clk": soc.flash_clock,
+                "copi": soc.flash_copi,
+                "wp": 0,
+                "hold": 0,
+            }
+            m.d.comb += [
+                pin(f"flash_{name}", "o", getattr(flash, name)).eq(value) for name, value in outputs.items()
+            ]
             m.d.comb += soc.flash_cipo.eq(pin("flash_cipo", "i", flash.cipo))
         return m

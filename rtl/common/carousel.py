@@ -33,11 +33,14 @@ class Route:
 class Shape:
     """Where a block is at each age, counted in cycles from its transfer."""
 
-    def __init__(self, cipher: Cipher, routes: Sequence[Route], rounds: int, lanes: int) -> None:
+    def __init__(
+        self, cipher: Cipher, routes: Sequence[Route], rounds: int, lanes: int, *, fast: bool
+    ) -> None:
         self.cipher, self.routes, self.rounds, self.lanes = cipher, routes, rounds, lanes
         route = routes[0]
         self.passes = -(-len(route.inner) // rounds)
-        self.stages = (self.passes == lanes == 1 and cipher.fastest_stages) or cipher.stages
+        unrolled = cipher.unrolled_stages if self.passes == 1 else None
+        self.stages = unrolled[fast] if unrolled else cipher.stages
         self.round_cycles = 1 + self.stages.substitution + self.stages.linear
         # If the ring's length shares no factor with the passes, no two blocks ever want the same place.
         # A Feistel round fills its cycle, so the way back takes another.
@@ -48,11 +51,17 @@ class Shape:
         self.to_ring = 1 + self.travel + ADDER_STAGES * (route.head is not None)
         self.exit = (len(route.inner) - 1) % rounds
         in_ring = (self.passes - 1) * self.ring + (self.exit + 1) * self.round_cycles
-        from_ring = (1 if route.tail.op == Op.XOR else ADDER_STAGES) + (len(routes) > 1 and not cipher.feistel)
+        from_ring = (1 if route.tail.op == Op.XOR else ADDER_STAGES) + (
+            len(routes) > 1 and not cipher.feistel
+        )
         self.depth = self.to_ring + in_ring + from_ring
 
         outer = [step for route in routes for step in (route.head, route.tail) if step]
-        inner = [step for route in routes for step in route.inner][1:] if self.passes == 1 and not cipher.feistel else []
+        inner = (
+            [step for route in routes for step in route.inner][1:]
+            if self.passes == 1 and not cipher.feistel
+            else []
+        )
         self.chain = sorted({step.slot for step in outer + inner if step.slot is not None})
         """The slots whose keys sit in registers of their own."""
 

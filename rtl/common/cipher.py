@@ -52,8 +52,8 @@ class Cipher:
     narrow: tuple[Round, Round] | None = None
     """Both rounds again, if a compact core should build them from other layers."""
     stages: Stages
-    fastest_stages: Stages | None = None
-    """If more stages buy a faster clock with more flip-flops than LUTs. One unrolled lane uses these."""
+    unrolled_stages: tuple[Stages, Stages] | None = None
+    """Without and with a ``fast`` style. More flip-flops buy a faster clock, and room for the wires."""
     constants: Sequence[int]
     turn_bytes: int = 0
     schedule: Sequence[Step]

@@ -20,7 +20,10 @@ def offer_word(m: Module, port: Any, word: Value, *, when: Value, last: Value, s
 def unload(m: Module, port: Any, digest: Value, *, when: Value) -> Value:
     """Offer each word of a register in turn. Returns whether the last is leaving."""
     parts = words(digest, len(port.payload.data))
-    index, last = Signal(range(len(parts)), name="digest_word"), Signal(name="last_word", init=len(parts) == 1)
+    index, last = (
+        Signal(range(len(parts)), name="digest_word"),
+        Signal(name="last_word", init=len(parts) == 1),
+    )
     offer_word(m, port, layers.choose(index, parts), when=when, last=last, size=len(digest) // 8)
     with m.If(transfers(port)):
         m.d.sync += [index.eq(Mux(last, 0, index + 1)), last.eq(index == max(len(parts) - 2, 0))]

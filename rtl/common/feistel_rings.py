@@ -36,7 +36,10 @@ class FeistelRings(Carousel):
     def _round_key(self, place: int, decrypts: Value) -> Value:
         """``decrypts`` is of the block that is two cycles from this round."""
         m, shape = self._m, self._shape
-        wanted = [[(step.slot or 0, step.turned) for step in route.inner[place :: shape.rounds]] for route in shape.routes]
+        wanted = [
+            [(step.slot or 0, step.turned) for step in route.inner[place :: shape.rounds]]
+            for route in shape.routes
+        ]
         choices = sorted({choice for laps in wanted for choice in laps})
 
         def number(direction: int) -> Value:
@@ -47,7 +50,10 @@ class FeistelRings(Carousel):
 
         select = Signal(range(len(choices)), name=f"round{place}_select", reset_less=True)
         m.d.sync += select.eq(Mux(decrypts, number(-1), number(0)) if wanted[0] != wanted[-1] else number(0))
-        stored = (keys.turn(shape.cipher, self._slots[slot]) if turned else self._slots[slot] for slot, turned in choices)
+        stored = (
+            keys.turn(shape.cipher, self._slots[slot]) if turned else self._slots[slot]
+            for slot, turned in choices
+        )
         halves = [key[: len(key) // 2] for key in stored]
         return delay(m, f"round{place}_key", layers.choose(select, halves))
 
@@ -59,7 +65,9 @@ class FeistelRings(Carousel):
             m.d.sync += headings.eq(Cat(Mux(returns, headings[-1], entering[-1]), headings))
         else:
             m.d.sync += headings.eq(0)
-        round_keys = [self._round_key(place, headings[(place - 2) % shape.ring]) for place in range(shape.rounds)]
+        round_keys = [
+            self._round_key(place, headings[(place - 2) % shape.ring]) for place in range(shape.rounds)
+        ]
         results = []
         for lane, block in enumerate(words(entering, shape.cipher.block_bits)[: shape.lanes]):
             name = f"lane{lane}"

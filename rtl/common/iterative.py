@@ -111,7 +111,9 @@ class IterativeCipher(BlockCore):
         )
         total = _add_words(state, operand, word.SUBTRACT if Op.SUBTRACT in self._ops else Const(0))
         keyed = word.FORWARD if self._mirror else ~word.TAKE_KEY
-        value = Mux(0 if cipher.feistel else keyed, operand, 0) | Mux(word.TAKE_KEY, key.value[: cipher.block_bits], 0)
+        value = Mux(0 if cipher.feistel else keyed, operand, 0) | Mux(
+            word.TAKE_KEY, key.value[: cipher.block_bits], 0
+        )
         if any(step.op == Op.XOR for step in cipher.schedule):
             value = Mux(word.XOR, state ^ operand, value)
         if Op.ADD in self._ops:

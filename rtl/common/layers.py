@@ -108,6 +108,8 @@ class Stages:
 
     substitution: int
     linear: int
+    long_start: bool = False
+    """An S-box's first stage has two shares of its depth, which moves the registers to narrower places."""
 
 
 def pipeline(m: Module, name: str, layers: Round, value: Value, style: Style, stages: Stages) -> Value:
@@ -121,7 +123,8 @@ def pipeline(m: Module, name: str, layers: Round, value: Value, style: Style, st
             value = apply(m, f"{name}_{number}", [layer], value, style)
             value = delay(m, f"{name}_{number}_q", value, count - (style.sbox == "bram"))
             continue
-        pieces = (staging.split_evenly(style.network(function), count) for function in layer)
+        skipped = int(stages.long_start and is_substitution(layer))
+        pieces = (staging.split_evenly(style.network(function), count, skipped) for function in layer)
         for stage, parts in enumerate(zip(*pieces, strict=True)):
             label = f"{name}_{number}_{stage}"
             value = delay(m, f"{label}_q", connect(m, label, Layer(parts, len(value), style), value))
@@ -205,7 +208,9 @@ def xor_in(m: Module, name: str, early: Value, when: Value, late: Sequence[Value
     return connect(m, f"{name}_xor", Layer([network], len(bits), style), bits)
 
 
-def bitwise(m: Module, name: str, function: Callable[..., Any], operands: Sequence[Value], style: Style) -> Value:
+def bitwise(
+    m: Module, name: str, function: Callable[..., Any], operands: Sequence[Value], style: Style
+) -> Value:
     """``function`` of operands of one width. On an FPGA, each bit of it is one LUT if it can be."""
     inputs = len(operands)
     if not style.vendor_cells or inputs > 4 + style.wide_multiplexers:

@@ -62,7 +62,9 @@ class LengthPadder(Padder):
     LENGTH_BYTES = 12
     _PART_BITS = 22
 
-    def __init__(self, m: Module, port: Any, *, wanted: Value, words: int, counts: Value, clear: Value) -> None:
+    def __init__(
+        self, m: Module, port: Any, *, wanted: Value, words: int, counts: Value, clear: Value
+    ) -> None:
         self._fits, whole = Signal(name="length_fits"), Signal(name="whole_block")
         super().__init__(m, port, wanted=wanted, words=words, marker=0x80)
         size, index, kept = len(port.payload.keep), self._index, self._kept

@@ -47,7 +47,7 @@ class PipelinedCipher(BlockCore):
         if not 1 <= lanes <= MOST_LANES:
             raise CiphersliceError(f"a core can have 1 to {MOST_LANES} lanes, not {lanes}")
         self._describe(cipher, style, "smallest", *(route.layers for route in routes))
-        self._shape = shape = Shape(cipher, routes, rounds or total, lanes)
+        self._shape = shape = Shape(cipher, routes, rounds or total, lanes, fast=self.style.fast)
         links = Ledger.links(shape.depth, shape.passes)
         self.queue = Queue(depth=shape.depth, links=links, capacity=LINK_DEPTH * links)
         self._program = self._routines(flush=FETCH_STAGES + shape.depth + (LINK_DEPTH + 1) * links)
@@ -95,7 +95,9 @@ class PipelinedCipher(BlockCore):
         with m.If(code.at_end("finishes") & awake):
             m.d.sync += [keyed.eq(1), pending.eq(0)]
 
-        rings = (FeistelRings if self._cipher.feistel else Rings)(m, shape, self.style, code, key.value, wipes)
+        rings = (FeistelRings if self._cipher.feistel else Rings)(
+            m, shape, self.style, code, key.value, wipes
+        )
         result = Signal(len(self.o.payload.data))
         m.d.comb += result.eq(rings.result(self.i.payload.as_value()))
         ledger = Ledger(

@@ -18,6 +18,8 @@ class Style:
     sbox: str = "gates"
     family: str | None = None
     pick: str = "smallest"
+    fast: bool = False
+    """For the fastest speed grade, which is bought for its clock: a pipeline may take more stages."""
 
     def __post_init__(self) -> None:
         if self.sbox not in SBOX_STYLES:

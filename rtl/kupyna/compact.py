@@ -63,8 +63,12 @@ class CompactKupyna(KupynaCore):
         upper, column = code.index_ahead[0], code.index_ahead[1:]
         added = self.added(column, ahead.sums, ahead.q_round)
         seed = Mux(ahead.seeds & (code.index_ahead == 0), self.seed, 0)
-        extra = Mux(upper, added[NARROW:], added[:NARROW] | self.xored(column, ahead.xors, ahead.p_round) | seed)
-        lowest = self._machine.build(m, code, self.style, slots=len(_SLOTS), go=go, port=padder.word, extra=extra)
+        extra = Mux(
+            upper, added[NARROW:], added[:NARROW] | self.xored(column, ahead.xors, ahead.p_round) | seed
+        )
+        lowest = self._machine.build(
+            m, code, self.style, slots=len(_SLOTS), go=go, port=padder.word, extra=extra
+        )
         digest.offer_word(m, self.o, lowest, when=word.emits, last=word.last, size=self.digest_bits // 8)
         m.d.comb += [
             go.eq(~(word.gathers & ~padder.strobe | self.o.valid & ~self.o.ready)),

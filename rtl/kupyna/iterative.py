@@ -21,7 +21,7 @@ def _compression(rounds: int) -> list[Word]:
     steps[0] = {**steps[0], "merges": 1, "flushes": 1, "knows_block": 1}
     steps[1] = {**steps[1], "saves": 1, "starts": 1}
     steps[-1] = {**steps[-1], "knows_chain": 1}
-    return [*steps, {"runs": 1, "knows_block": 1, "ends": 1}]
+    return [*steps, {"runs": 1, "knows_block": 1, "knows_result": 1, "ends": 1}]
 
 
 class IterativeKupyna(KupynaCore):
@@ -41,7 +41,7 @@ class IterativeKupyna(KupynaCore):
             m,
             {
                 "erase": [erase, {**erase, "saves": 1, "seeds": 1}, {"runs": 1, "flushes": 1, "erased": 1}],
-                "wait": [{"knows_block": 1, "ends": 1}],
+                "wait": [{"knows_block": 1, "knows_state": 1, "ends": 1}],
                 "compress": _compression(self.rounds),
                 "digest": [{"emits": 1}],
             },
@@ -64,7 +64,9 @@ class IterativeKupyna(KupynaCore):
         with m.Elif(~word.emits):
             code.step()
 
-        padder = LengthPadder(m, self.i, wanted=gathering, words=self.columns, counts=starts, clear=word.erases)
+        padder = LengthPadder(
+            m, self.i, wanted=gathering, words=self.columns, counts=starts, clear=word.erases
+        )
         padded = layers.delay(m, "padded", Mux(gathering, padder.word, 0))
         arrives, completes = flags("arrives completes")
         m.d.sync += [arrives.eq(padder.strobe), completes.eq(padder.ends_block)]
@@ -82,17 +84,25 @@ class IterativeKupyna(KupynaCore):
         self._compress(m, word, state, block)
 
     def _compress(self, m: Module, word: Any, state: Signal, block: Value) -> None:
-        """After the last step ``state`` is P's result XORed with the chaining value, and Q's is on its way."""
+        """After the last step ``state`` is P's result XORed with the chaining value, and Q's is on its way.
+
+        ``known`` is what joins the next result. It is a register, as a select would reach that path too late.
+        """
         chain = Signal.like(state, name="chain")
-        sources = (word.knows_block, block), (word.knows_chain, chain), (word.seeds, Const(self.seed))
-        known = layers.delay(m, "known", layers.any_of(*sources))
+        known = Signal.like(state, name="known")
         with m.If(word.saves):
             m.d.sync += chain.eq(state ^ known ^ self._first_constant)
         *before, mix = self.layers
         substituted = layers.substitute(m, before, state, self.style, enable=word.runs, clear=word.flushes)
-        mixed = layers.mix_with(m, mix, substituted, known ^ Mux(word.merges, state, 0), self.style)
+        mixed = layers.mix_with(m, mix, substituted, known, self.style)
+        stored = layers.any_of(
+            (word.knows_state, state), (word.knows_chain, chain), (word.seeds, Const(self.seed))
+        )
+        stored ^= Mux(word.knows_block, block, 0)
+        m.d.sync += known.eq(layers.xor_in(m, "known", stored, word.knows_result, [mixed], self.style))
         columns = (
-            (x + self.added(column, word.adds, word.q_round))[:WORD] ^ self.xored(column, word.xors, word.p_round)
+            (x + self.added(column, word.adds, word.q_round))[:WORD]
+            ^ self.xored(column, word.xors, word.p_round)
             for column, x in enumerate(words(mixed))
         )
         layers.load(m, state, Cat(columns), enable=word.runs, clear=word.erases)

@@ -35,12 +35,20 @@ class Kmac(Wrapper):
         last = index == self.key_bits // width - 1
         m.d.sync += awake.eq(awake | hasher.i.ready)
         with m.If(turns | takes):
-            m.d.sync += [shift_in(key, Mux(takes, self.key.payload.data, key[:width])), index.eq(Mux(last, 0, index + 1))]
+            m.d.sync += [
+                shift_in(key, Mux(takes, self.key.payload.data, key[:width])),
+                index.eq(Mux(last, 0, index + 1)),
+            ]
 
         source: Any = stream.Signature(data.StructLayout(hasher.payloads["i"])).create(path=("source",))
         counts = Signal()
         padder = LengthPadder(
-            m, source, wanted=pads & hasher.i.ready, words=self.block_bits // width, counts=counts, clear=clears
+            m,
+            source,
+            wanted=pads & hasher.i.ready,
+            words=self.block_bits // width,
+            counts=counts,
+            clear=clears,
         )
         m.d.sync += counts.eq(padder.ends_block)
         with m.If(pads):

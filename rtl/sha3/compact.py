@@ -92,7 +92,10 @@ class CompactSha3(Sha3Core):
 
         number = Signal(range(ROUNDS), name="round")
         with m.If(word.iota):
-            m.d.sync += [number.eq(Mux(number == ROUNDS - 1, 0, number + 1)), last_round.eq(number == ROUNDS - 1)]
+            m.d.sync += [
+                number.eq(Mux(number == ROUNDS - 1, 0, number + 1)),
+                last_round.eq(number == ROUNDS - 1),
+            ]
         with m.If(padder.ends_message | word.wipes):
             m.d.sync += ended.eq(~word.wipes)
         for routine, condition in {
@@ -120,7 +123,9 @@ class CompactSha3(Sha3Core):
         accumulator, before = (Signal(LANE, name=name, reset_less=True) for name in ("accumulator", "before"))
         m.d.comb += reader.addr.eq(code.ahead.address)
         # With `before` all ones, the row that was read has no effect.
-        m.d.sync += before.eq(Mux(word.chi & code.ahead.chi, reader.data, 0) | (~code.ahead.reads).replicate(LANE))
+        m.d.sync += before.eq(
+            Mux(word.chi & code.ahead.chi, reader.data, 0) | (~code.ahead.reads).replicate(LANE)
+        )
         result = Mux(word.blank, 0, accumulator) ^ reader.data & ~before
         with m.If(word.keeps | word.chi):
             m.d.sync += accumulator.eq(Mux(word.chi, before, result))

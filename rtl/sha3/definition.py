@@ -11,7 +11,14 @@ from ..common.core import Core, message, transfers
 from ..common.padding import Padder
 from ..common.style import Style
 
-RATES = {"sha3-224": 1152, "sha3-256": 1088, "sha3-384": 832, "sha3-512": 576, "shake128": 1344, "shake256": 1088}
+RATES = {
+    "sha3-224": 1152,
+    "sha3-256": 1088,
+    "sha3-384": 832,
+    "sha3-512": 576,
+    "shake128": 1344,
+    "shake256": 1088,
+}
 LANE, LANES, ROUNDS = 64, 25, 24
 
 
@@ -61,7 +68,9 @@ class Sha3Core(Core):
         self.algorithms, self.style, self.block_bits = (algorithm,), style or Style(), RATES[algorithm]
         self.extendable = algorithm.startswith("shake")
         self.digest_bits = self.block_bits if self.extendable else (LANE * LANES - self.block_bits) // 2
-        super().__init__(i=message(beat_bits) | ({"more": 1} if self.extendable else {}), o=message(beat_bits))
+        super().__init__(
+            i=message(beat_bits) | ({"more": 1} if self.extendable else {}), o=message(beat_bits)
+        )
 
     def _pad(self, m: Module, *, wanted: Value, asks: Value) -> tuple[Padder, Value]:
         """Also returns ``more``. While the core ``asks``, a beat is a request and is not padded."""
@@ -76,5 +85,8 @@ class Sha3Core(Core):
             return padder, Const(0)
         more, inside = Signal(), Signal()
         with m.If(transfers(self.i)):
-            m.d.sync += [more.eq(Mux(inside, more, self.i.payload.more)), inside.eq(~self.i.payload.last & ~asks)]
+            m.d.sync += [
+                more.eq(Mux(inside, more, self.i.payload.more)),
+                inside.eq(~self.i.payload.last & ~asks),
+            ]
         return padder, more

@@ -19,7 +19,13 @@ def _round(m: Module, state: Value, addend: Value, style: Style) -> Value:
     mixed = words(layers.bitwise(m, "theta", lambda a, b, c: a ^ b ^ c, terms, style))
     moved = {target: mixed[source].rotate_left(turn) for source, (target, turn) in MOVES.items()}
     rows = [Cat(moved[n - n % 5 + (n + step) % 5] for n in range(LANES)) for step in range(3)]
-    return layers.bitwise(m, "chi", lambda a, b, c, k: a ^ ~b & c ^ k, [*rows, Cat(addend, Const(0, len(state) - len(addend)))], style)
+    return layers.bitwise(
+        m,
+        "chi",
+        lambda a, b, c, k: a ^ ~b & c ^ k,
+        [*rows, Cat(addend, Const(0, len(state) - len(addend)))],
+        style,
+    )
 
 
 class IterativeSha3(Sha3Core):

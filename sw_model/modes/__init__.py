@@ -20,8 +20,8 @@ FOLDER = Path(__file__).parent
 WRAP_LIMIT = 1 << 20
 """Key wrap goes over its whole message six times, so that is held in memory."""
 DEFAULT_NB = 4
-DEFAULT_SECTION_BYTES = 4096
-"""As in OpenSSL's GOST engine."""
+DEFAULT_SECTION_BYTES = {16: 4096, 8: 1024}
+"""By the block's size, as in OpenSSL's GOST engine."""
 
 _MAX_HELD = 128
 _HAS_CLMUL = """int has_clmul(void) {
@@ -70,7 +70,7 @@ def _context(name: str) -> Secret:
 
 
 def section_bytes(job: Job) -> int:
-    return job.section_bytes or DEFAULT_SECTION_BYTES
+    return job.section_bytes or DEFAULT_SECTION_BYTES.get(job.algorithm.block_size, 4096)
 
 
 def c_name(job: Job) -> str:

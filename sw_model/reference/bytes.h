@@ -19,14 +19,28 @@ static inline void cs_store64_le(uint8_t bytes[8], uint64_t word)
         bytes[i] = (uint8_t)(word >> (8 * i));
 }
 
+#ifdef __riscv
+/* A soft core is many times faster with whole words. This takes as many as it can off the front of `out`. */
+typedef uint32_t cs_word __attribute__((may_alias));
+#define CS_BY_WORDS(type, aligned, action)                                       \
+    for (; (uintptr_t)(aligned) % 4 == 0 && size >= 16; out += 16, size -= 16) { \
+        type *words = (type *)out;                                               \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < 4; i++) action;           \
+    }
+#else
+#define CS_BY_WORDS(type, aligned, action)
+#endif
+
 static inline void cs_copy(uint8_t *out, const uint8_t *in, size_t size)
 {
+    CS_BY_WORDS(cs_word, (uintptr_t)out | (uintptr_t)in, (words[i] = *(const cs_word *)in, in += 4))
     for (size_t i = 0; i < size; i++)
         out[i] = in[i];
 }
 
 static inline void cs_xor_into(uint8_t *out, const uint8_t *in, size_t size)
 {
+    CS_BY_WORDS(cs_word, (uintptr_t)out | (uintptr_t)in, (words[i] ^= *(const cs_word *)in, in += 4))
     for (size_t i = 0; i < size; i++)
         out[i] ^= in[i];
 }
@@ -34,17 +48,10 @@ static inline void cs_xor_into(uint8_t *out, const uint8_t *in, size_t size)
 /* Zeroes a secret, such as a context; the compiler may not drop the stores. */
 static inline void cs_wipe(void *secret, size_t size)
 {
-    volatile uint8_t *bytes = (volatile uint8_t *)secret;
-#ifdef __riscv
-    /* A soft core spends longer on a mode's context, a byte at a time, than on a short message. */
-    typedef uint32_t word __attribute__((may_alias));
-    for (; (uintptr_t)bytes % 4 == 0 && size >= 16; bytes += 16, size -= 16) {
-        volatile word *words = (volatile word *)bytes;
-        words[0] = 0, words[1] = 0, words[2] = 0, words[3] = 0;
-    }
-#endif
+    volatile uint8_t *out = (volatile uint8_t *)secret;
+    CS_BY_WORDS(volatile cs_word, out, words[i] = 0)
     for (size_t i = 0; i < size; i++)
-        bytes[i] = 0;
+        out[i] = 0;
 }
 
 /* The product in GF(2^8) modulo x^8 + `modulus`. Only `constant` steers a branch. */

@@ -4,7 +4,6 @@ import pytest
 from cipherslice.bench import rows, targets
 from cipherslice.export import pages
 from cipherslice.rtl import catalog
-from cipherslice.synth.verilog import Design
 
 RECORDED = pytest.mark.parametrize(
     "row", rows.load(), ids=lambda row: f"{row['core']}-{row['target']}-{row['speed']}"
@@ -52,6 +51,4 @@ def test_a_recorded_mode_keeps_its_cores_pace(name, share):
 @pytest.mark.full
 @RECORDED
 def test_a_row_is_of_todays_verilog(row):
-    family = None if row["target"] == "asic" else row["target"]
-    design = Design(row["core"], catalog.choose_style(row["core"], row["sbox"], family))
-    assert rows.verilog_hash(design) == row["verilog_sha256"]
+    assert rows.verilog_hash(rows.Build.of(row).design) == row["verilog_sha256"]

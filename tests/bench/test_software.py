@@ -84,8 +84,10 @@ def test_every_cipher_is_timed_beside_its_peer(capsys):
     output, notes = capsys.readouterr()
     assert notes == ""
     rows = {(row["algorithm"], row["implementation"]): row for row in json.loads(output)}
+    for name in software.FOR_SCALE:
+        assert 0.05 < rows[name, "Crypto++"]["cycles_per_byte"]["encrypt"]["65536"] < 50
     for algorithm in algorithms.ALGORITHMS.values():
-        if algorithm.kind == "block":
+        if algorithm.family in software.PEERS:
             ours, peer = rows[algorithm.name, "64-bit words"], software.PEERS[algorithm.family].name
             theirs = rows[algorithm.name, peer]
             for direction in software.DIRECTIONS:

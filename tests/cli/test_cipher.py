@@ -9,6 +9,7 @@ import sys
 import time
 
 import pytest
+from cipherslice.sw_model import sbox_sets
 
 KEY, IV = bytes(range(32)).hex(), bytes(range(16)).hex()
 KALYNA, KUZNYECHIK = ("kalyna-128/256", "--key", KEY), ("kuznyechik", "--key", KEY)
@@ -142,3 +143,18 @@ def test_memory_does_not_grow_with_the_file(command):
 
     command.output("encrypt", *GCM, stdin=b"so that the compiler's memory is not counted")
     assert peak_kilobytes(64 << 20) < peak_kilobytes(1 << 20) + 8000
+
+
+def test_gost28147_takes_its_set_by_name_digits_or_file(command):
+    words = "encrypt", "gost28147", "--mode", "ecb", "--key", "01" * 32
+    rows = sbox_sets.NAMED["ua-dke1"]
+    saved = "\ufeff" + "".join(f"0x{rows[n : n + 16].upper()}\r\n" for n in range(0, 128, 16))
+    (command.folder / "set.txt").write_text(saved)
+    spaced = " ".join(f"0x{byte:02x}," for byte in bytes.fromhex(rows))
+    ways = ("UA-DKE1", rows, spaced, "set.txt", "tc26-z")
+    *same, other = (command.output(*words, "--sbox-set", way, stdin=bytes(8)) for way in ways)
+    assert len(set(same)) == 1 != len({*same, other})
+    assert "no default S-box set" in command.refusal(*words)
+    assert "did you mean cryptopro-a" in command.refusal(*words, "--sbox-set", "cryptopro")
+    assert "128 hex digits, not 126" in command.refusal(*words, "--sbox-set", rows[2:])
+    assert "unknown gost28147-tc26-z mode" in command.refusal(*words, "--sbox-set", "tc26-z", "--mode", "ctr")

@@ -1,5 +1,7 @@
 """`hash` and `mac`, as a user runs them."""
 
+import hashlib
+
 import pytest
 
 # RFC 6986 section 10.1.2, in memory order.
@@ -69,3 +71,22 @@ def test_one_refused_file_does_not_stop_the_others(command):
 )
 def test_bad_input_gets_one_line(command, words, cause):
     assert cause in command.refusal(*words)
+
+
+def test_shake_needs_a_length_and_checks_only_that_one(command):
+    assert "needs --digest-bytes" in command.refusal("hash", "shake128")
+    assert "only SHAKE" in command.refusal("hash", "sha3-256", "--digest-bytes", 8)
+    assert "at most" in command.refusal("hash", "shake128", "--digest-bytes", 1 << 40)
+    (command.folder / "file").write_bytes(MESSAGE)
+    line = command.output("hash", "shake256", "--digest-bytes", 1000, "file")
+    assert line == hashlib.shake_256(MESSAGE).hexdigest(1000).encode() + b"  file\n"
+    assert command.output("hash", "shake256", "--digest-bytes", 1000, "-c", stdin=line) == b"file: OK\n"
+    assert "2000 hex digits" in command.refusal(
+        "hash", "shake256", "--digest-bytes", 1000, "-c", stdin=line[2:]
+    )
+
+
+def test_kmac_takes_only_its_own_sizes(command):
+    assert "key of 64 bytes" in command.refusal("mac", "kupyna-512", "--key", KEY)
+    assert "has no MAC" in command.refusal("mac", "kupyna-160", "--key", KEY)
+    assert "multiple of 8" in command.refusal("hash", "kupyna-255")

@@ -54,6 +54,20 @@ def test_kuznyechik_agrees_with_openssl(command, data, where, mode, iv, cut):
 
 
 @everywhere
+@pytest.mark.parametrize(("mode", "iv"), [("cbc", IV[:16]), ("ctr", IV[:8]), ("ctr-acpkm", IV[:8])])
+def test_magma_agrees_with_openssl(command, data, where, mode, iv):
+    sealed = peer(
+        "openssl", "enc", "-engine", "gost", f"-magma-{mode}", "-nopad", "-K", KEY, "-iv", iv, stdin=data
+    )
+    assert (
+        command.output(
+            "encrypt", "magma", "--mode", mode, "--key", KEY, "--iv", iv, "--on", where, stdin=data
+        )
+        == sealed
+    )
+
+
+@everywhere
 @pytest.mark.parametrize(
     ("algorithm", "words"),
     [

@@ -5,7 +5,11 @@
 
 #include "device.h"
 #include "kalyna.h"
+#include "kmac.h"
+#include "kupyna.h"
 #include "kuznyechik.h"
+#include "magma.h"
+#include "sha3.h"
 #include "streebog.h"
 #include "strumok.h"
 
@@ -20,9 +24,11 @@ enum { MOST = 700, ROOM = MOST + 3 * CS_MAX_HELD };
 
 CS_DEFINE_CIPHER(cs_kalyna)
 CS_DEFINE_CIPHER(cs_kuznyechik)
+CS_DEFINE_CIPHER(cs_magma)
 
 static cs_device device;
-static uint8_t key[64], iv[64], aad[50], plain[MOST], ours[ROOM], theirs[ROOM], tag[64], their_tag[64];
+static uint8_t key[64], iv[64], aad[50], theirs[ROOM], tag[168], their_tag[168];
+static uint8_t plain[MOST] __attribute__((aligned(4))), ours[ROOM] __attribute__((aligned(4)));
 static bool gost;
 
 static void refill(void)
@@ -39,7 +45,10 @@ static cs_cipher reference(void)
 {
     static cs_kalyna kalyna;
     static cs_kuznyechik kuznyechik;
-    cs_cipher cipher = gost ? cs_kuznyechik_cipher(&kuznyechik, 16) : cs_kalyna_cipher(&kalyna, device.block_size);
+    static cs_magma magma;
+    cs_cipher cipher = device.block_size == 8 ? cs_magma_cipher(&magma, 8)
+        : gost                                ? cs_kuznyechik_cipher(&kuznyechik, 16)
+                                              : cs_kalyna_cipher(&kalyna, device.block_size);
     CHECK(!cipher.init(cipher.context, device.block_size, key, device.key_size));
     return cipher;
 }
@@ -53,7 +62,11 @@ static cs_status by_layer(const cs_mode_type *type, cs_cipher cipher, size_t iv_
     memset(out, 0, ROOM), memset(out_tag, 0, 64);
     cs_status status = cs_mode_init(&mode, type, &cipher, &params);
     status = status ? status : aad_size ? cs_mode_aad(&mode, aad, aad_size) : CS_OK;
-    status = status ? status : cs_mode_update(&mode, out, &written, plain, size);
+    /* On the device, an aligned start takes the fast path and the rest the ordinary one. */
+    size_t cut = size % 3 ? size / 32 * 16 : size, more = 0;
+    status = status ? status : (cipher.failed ? cs_device_mode_update : cs_mode_update)(&mode, out, &written, plain, cut);
+    status = status ? status : cs_mode_update(&mode, out + written, &more, plain + cut, size - cut);
+    written += more;
     return status ? status : cs_mode_final(&mode, out + written, &rest, out_tag);
 }
 
@@ -104,7 +117,7 @@ static void check_block_cipher(void)
         uint32_t built = CS_GET(device.caps, CAPS_MODES), config = CS_PUT(CONFIG_MODE, modes[m].code);
         if (!((built ? built : 1) >> modes[m].code & 1))
             continue;
-        config |= modes[m].code == CS_MODE_CTR_ACPKM ? CS_PUT(CONFIG_SECTION, 3) : 0;
+        config |= modes[m].code == CS_MODE_CTR_ACPKM ? CS_PUT(CONFIG_SECTION, 48 / block) : 0;
         CHECK(!cs_device_key(&device, key, device.key_size));
         memset(tag, 0, sizeof tag);
         CHECK(!by_device(config, modes[m].iv_size, modes[m].aad_size, plain, size, modes[m].tag_size));
@@ -192,12 +205,49 @@ static void check_hash(void)
     CHECK(by_device(0, 0, 0, plain, 1, 33) == CS_BAD_TAG_SIZE);
 }
 
+static int kupyna_init(void *ctx, size_t size) { return cs_kupyna_init(ctx, size); }
+static void kupyna_update(void *ctx, const uint8_t *data, size_t size) { cs_kupyna_update(ctx, data, size); }
+static void kupyna_final(void *ctx, uint8_t *digest) { cs_kupyna_final(ctx, digest); }
+
+static void check_kmac(void)
+{
+    cs_kupyna kupyna;
+    cs_kmac kmac;
+    cs_hash hash = {&kupyna, device.block_size, device.key_size, kupyna_init, kupyna_update, kupyna_final};
+    for (size_t size = 0; size < MOST; size += 1 + 3 * size) {
+        refill();
+        CHECK(!cs_kmac_init(&kmac, &hash, key, device.key_size) && !cs_device_key(&device, key, device.key_size));
+        cs_kmac_update(&kmac, plain, size);
+        cs_kmac_final(&kmac, their_tag);
+        CHECK(!by_device(CS_CONFIG_KMAC, 0, 0, plain, size, device.key_size) && !memcmp(tag, their_tag, device.key_size));
+    }
+}
+
+static void check_shake(void)
+{
+    cs_sha3 sha3;
+    for (size_t size = 0, block = device.block_size; size < MOST; size += 1 + 3 * size) {
+        refill();
+        CHECK(!cs_sha3_init(&sha3, block));
+        cs_sha3_update(&sha3, plain, size);
+        for (size_t n = 0; n <= size % 3; n++) {
+            cs_sha3_squeeze(&sha3, their_tag, block);
+            CHECK(!by_device(CS_PUT(CONFIG_MORE, n < size % 3), 0, 0, plain, n ? 0 : size, block));
+            CHECK(!memcmp(tag, their_tag, block));
+        }
+    }
+}
+
 int main(void)
 {
     bus_reset();
     CHECK(!cs_device_open(&device, NULL));
-    gost = CS_GET(device.caps, CAPS_FAMILY) == CS_FAMILY_KUZNYECHIK;
-    void (*checks[])(void) = {check_block_cipher, check_stream_cipher, check_hash};
+    uint32_t family = CS_GET(device.caps, CAPS_FAMILY);
+    gost = family != CS_FAMILY_KALYNA;
+    void (*checks[])(void) = {
+        check_block_cipher, check_stream_cipher,
+        family == CS_FAMILY_KUPYNA ? check_kmac : family == CS_FAMILY_SHA3 ? check_shake : check_hash,
+    };
     checks[CS_GET(device.caps, CAPS_KIND)]();
     puts("PASS");
     return 0;

@@ -7,9 +7,11 @@ import pytest
 from amaranth import Cat, Const, Mux, Signal
 from cipherslice.formal import control, function
 from cipherslice.formal.algebra import NotProved
-from cipherslice.rtl import kalyna
+from cipherslice.rtl import kalyna, magma
 from cipherslice.rtl.common import keys, layers, padding, rings
 from cipherslice.rtl.common.iterative import IterativeCipher
+from cipherslice.rtl.common.pipelined import PipelinedCipher
+from cipherslice.rtl.sha3 import iterative as sha3
 from cipherslice.rtl.strumok import iterative as strumok
 from cipherslice.support import cc
 from cipherslice.sw_model import reference
@@ -194,6 +196,38 @@ def test_the_padding_of_one_last_word_size(plant, monkeypatch):
         padding, "kept_bytes", lambda beat: kept_bytes(beat) | Mux(kept_bytes(beat) == 3, 4, 0)
     )
     rejected(function.prove_function, plant.rebuilt("streebog-compact"), "at a step, memory from row")
+
+
+def test_one_key_word_of_a_feistel_decryption(plant):
+    cipher = magma.magma()
+    cipher = replace(cipher, decrypt=[*cipher.decrypt[:20], cipher.decrypt[21], *cipher.decrypt[21:]])
+    assert "states" in function.prove_function(Design("magma-looped"))
+    design = plant.rebuilt("magma-looped", PipelinedCipher(cipher, rounds=1))
+    rejected(function.prove_function, design, "decryption: o_data bit")
+
+
+def test_another_sbox_set(plant):
+    """The custom set has a linear row, a constant one, and two that are alike."""
+    rows = "0123456789abcdef" + "7" * 16 + 2 * "c462a5b9e8d703f1" + 4 * "96328b17a4efc0d5"
+    design = Design(f"gost28147-{rows}-iterative")
+    assert "states" in function.prove_function(design)
+    assert control.prove_sboxes(design).exists()
+    other = IterativeCipher(magma.gost28147(rows[:-1] + "4"))
+    other.algorithms = design.core.algorithms
+    rejected(function.prove_function, plant.rebuilt(design.name, other), r"cryption: o_data bit \d+")
+
+
+def test_one_turn_of_a_keccak_lane(plant, monkeypatch):
+    monkeypatch.setitem(sha3.MOVES, 24, (sha3.MOVES[24][0], 15))
+    rejected(
+        function.prove_function, plant.rebuilt("sha3-512-iterative"), r"bit \d+ is not a value that the C"
+    )
+
+
+@pytest.mark.full
+def test_a_carry_far_up_kupynas_length(plant):
+    design = plant.edited("kupyna-256-compact", r"(\\blocks_carry\$\d+ +<=) [^;]*;", r"\1 0;")
+    rejected(function.prove_function, design, "at a step, blocks bit")
 
 
 def test_a_cell_that_the_checker_does_not_know(plant):

@@ -26,6 +26,8 @@ def full(design):
         MODES,
         full(Design("kalyna-128-128-looped+all", bus="axi-lite")),
         full(Design("streebog-iterative+hmac")),
+        full(Design("kupyna-384-compact+kmac")),
+        full(Design("magma-iterative+mgm")),
         *(full(Design(f"kalyna-128-128-looped-enc+{mode}")) for mode in ("gcm", "xts")),
         *(full(Design(f"kuznyechik-looped-enc+{mode}")) for mode in ("ctr-acpkm", "mgm")),
     ],

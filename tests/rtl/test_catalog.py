@@ -28,6 +28,12 @@ def test_legal_names_outside_the_catalogue(name, cycles):
         ("kuznyechik-looped-r0", "1 to 9 rounds"),
         ("kuznyechik-unrolled-x0", "1 to 8 lanes"),
         ("kuznyechik-compact\nmodule", "unknown core"),
+        ("gost28147-iterative", "unknown S-box set"),
+        ("gost28147-cryptopro-iterative", "did you mean cryptopro-a"),
+        ("gost28147-tc26-z-iterative+ctr", "unknown hardware mode"),
+        ("magma-compact", "unknown core"),
+        ("kupyna-520-compact", "multiple of 8 bits up to 512"),
+        ("kupyna-160-compact+kmac", "has no modes"),
     ],
 )
 def test_illegal_names(name, cause):

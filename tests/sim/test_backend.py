@@ -12,7 +12,14 @@ from cipherslice.sw_model.algorithms import ALGORITHMS
 from cipherslice.sw_model.backend import ModelBackend
 from cipherslice.sw_model.job import Job
 
-QUICK = ("kalyna-128-128", "strumok-256", "streebog-256")
+QUICK = ("kalyna-128-128", "strumok-256", "streebog-256", "magma", "shake128")
+NAMES = sorted(
+    {
+        case.job.algorithm.name
+        for path in vectors.known_files()
+        for case in vectors.load(path, with_modes=True)
+    }
+)
 KALYNA = ALGORITHMS["kalyna-128-128"]
 GCM = Job(algorithm=KALYNA, mode="gcm", key=bytes(range(16)), iv=bytes(16), aad=b"header", tag_bytes=12)
 
@@ -37,7 +44,7 @@ def backend():
 
 
 @pytest.mark.parametrize(
-    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.full) for name in ALGORITHMS]
+    "name", [name if name in QUICK else pytest.param(name, marks=pytest.mark.full) for name in NAMES]
 )
 def test_every_known_answer(name):
     judge_all(name, "iterative", vectors.known_files())
@@ -47,6 +54,7 @@ def test_every_known_answer(name):
     ("name", "profile"),
     [
         ("kuznyechik", "compact"),
+        ("kupyna-256", "compact"),
         pytest.param("kalyna-128-128", "looped-x2", marks=pytest.mark.full),
         pytest.param("strumok-512", "compact", marks=pytest.mark.full),
         pytest.param("streebog-512", "compact", marks=pytest.mark.full),

@@ -20,6 +20,8 @@ def full(*values):
         ("kuznyechik-compact", "axis"),
         full("streebog-iterative+hmac", "wishbone"),
         full("streebog-compact+hmac", "axis"),
+        full("kupyna-384-compact+kmac", "wishbone"),
+        full("shake128-iterative", "axis"),
         full("kalyna-128-128-looped-enc+gcm+xts", "axis"),
         full("kuznyechik-looped-enc-x3", "axi-lite"),
     ],

@@ -20,6 +20,8 @@ def full(*values):
         full("kalyna-128-128-looped+all"),
         full("kuznyechik-compact+mgm+one-pass"),
         full("streebog-iterative+hmac"),
+        full("kupyna-256-iterative+kmac"),
+        full("magma-looped-r8+all"),
     ],
 )
 def test_the_bench_passes(name):

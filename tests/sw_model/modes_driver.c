@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hmac.h"
+#include "kmac.h"
+#include "kupyna.h"
+#include "magma.h"
 #include "mode.h"
+#include "sha3.h"
 #include "strumok.h"
 
 #ifdef SECRETS
@@ -24,6 +27,7 @@
 
 DEFINE_CIPHER(KALYNA)
 DEFINE_CIPHER(KUZNYECHIK)
+DEFINE_CIPHER(cs_magma)
 
 enum { LONGEST = 2 * CS_BATCH + 333, ROOM = LONGEST + 4 * CS_MAX_BLOCK };
 
@@ -52,21 +56,14 @@ static bool wiped(const void *data, size_t size)
     return same(data, zeros, size);
 }
 
-/* The toy cipher gives the modes a block of 8 bytes. */
-static void toy(const void *ctx, uint8_t *out, const uint8_t *in, size_t blocks)
-{
-    (void)ctx;
-    for (size_t i = 0; i < 8 * blocks; i++)
-        out[i] = in[i] ^ key[i % 8];
-}
-
 static cs_cipher keyed(bool gost, size_t block)
 {
     static KALYNA kalyna;
     static KUZNYECHIK kuznyechik;
-    if (block == 8)
-        return (cs_cipher){NULL, 8, toy, toy, NULL, NULL};
-    cs_cipher cipher = gost ? JOIN(KUZNYECHIK, _cipher)(&kuznyechik, block) : JOIN(KALYNA, _cipher)(&kalyna, block);
+    static cs_magma magma;
+    cs_cipher cipher = block == 8 ? cs_magma_cipher(&magma, block)
+        : gost                    ? JOIN(KUZNYECHIK, _cipher)(&kuznyechik, block)
+                                  : JOIN(KALYNA, _cipher)(&kalyna, block);
     CHECK(!cipher.init(cipher.context, block, key, gost ? 32 : block));
     return cipher;
 }
@@ -221,6 +218,38 @@ static void try_others(size_t bytes, size_t size)
     CHECK(same(data, plain, size));
 }
 
+static int kupyna_init(void *ctx, size_t size) { return cs_kupyna_init(ctx, size); }
+static void kupyna_update(void *ctx, const uint8_t *data, size_t size) { cs_kupyna_update(ctx, data, size); }
+static void kupyna_final(void *ctx, uint8_t *digest) { cs_kupyna_final(ctx, digest); }
+
+static void try_kmac_and_shake(size_t bytes, size_t size)
+{
+    uint8_t results[2][400];
+    cs_kupyna kupyna;
+    cs_hash hash = {&kupyna, 2 * bytes, bytes, kupyna_init, kupyna_update, kupyna_final};
+    cs_kmac kmac;
+    subject = "KMAC";
+    CHECK(cs_kmac_init(&kmac, &hash, key, bytes - 1));
+    for (size_t n = 0; n < 2; n++) {
+        CHECK(!cs_kmac_init(&kmac, &hash, key, bytes));
+        cs_kmac_update(&kmac, plain, n * size / 3);
+        cs_kmac_update(&kmac, plain + n * size / 3, size - n * size / 3);
+        cs_kmac_final(&kmac, results[n]);
+    }
+    CHECK(same(results[0], results[1], bytes) && wiped(&kmac, sizeof kmac) && wiped(&kupyna, sizeof kupyna));
+
+    cs_sha3 sha3;
+    subject = "SHAKE";
+    for (size_t n = 0; n < 2; n++) {
+        CHECK(!cs_sha3_init(&sha3, bytes == 32 ? CS_SHAKE128 : CS_SHAKE256));
+        cs_sha3_update(&sha3, plain, n * size / 3);
+        cs_sha3_update(&sha3, plain + n * size / 3, size - n * size / 3);
+        cs_sha3_squeeze(&sha3, results[n], n * size);
+        cs_sha3_squeeze(&sha3, results[n] + n * size, sizeof *results - n * size);
+    }
+    CHECK(same(results[0], results[1], sizeof *results));
+}
+
 int main(void)
 {
     fill(key, sizeof key), fill(iv, sizeof iv), fill(aad, sizeof aad), fill(plain, sizeof plain);
@@ -234,7 +263,7 @@ int main(void)
             if (block >= 16)
                 try_dstu(block, sizes[i]), try_wrap(block, sizes[i] < LONGEST ? sizes[i] : 333);
             if (block >= 32)
-                try_others(block, sizes[i]);
+                try_others(block, sizes[i]), try_kmac_and_shake(block, sizes[i] < LONGEST ? sizes[i] : 333);
         }
     }
     puts("passed");

@@ -16,7 +16,7 @@ from cipherslice.sw_model.message import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-CIPHERS = [algorithm for algorithm in ALGORITHMS.values() if algorithm.kind == "block"]
+CIPHERS = [algorithm for algorithm in ALGORITHMS.values() if algorithm.family in bitsliced.FAMILIES]
 every_cipher = pytest.mark.parametrize("algorithm", CIPHERS, ids=lambda algorithm: algorithm.name)
 
 

@@ -1,5 +1,6 @@
 """Properties of every mode, and the corners that no published example reaches."""
 
+import hashlib
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,12 +10,13 @@ from cipherslice.sw_model import message, modes
 from cipherslice.sw_model.algorithms import ALGORITHMS
 from cipherslice.sw_model.backend import ModelBackend, ReferenceBackend
 from cipherslice.sw_model.binding import BlockCipher, Hash
-from cipherslice.sw_model.job import AUTHENTICATED, MACS, Job
+from cipherslice.sw_model.job import AUTHENTICATED, MACS, Job, standard
 from cipherslice.sw_model.job import modes as modes_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-PAIRS = [(algorithm, mode) for algorithm in ALGORITHMS.values() for mode in modes_of(algorithm)]
+SOME = [a for a in ALGORITHMS.values() if a.family != "gost28147" or a.name.endswith("dke1")]
+PAIRS = [(algorithm, mode) for algorithm in SOME for mode in modes_of(algorithm)]
 KALYNAS = [algorithm for algorithm in ALGORITHMS.values() if algorithm.family == "kalyna"]
 KALYNA, KUZNYECHIK = ALGORITHMS["kalyna-128-128"], ALGORITHMS["kuznyechik"]
 generators = st.randoms(use_true_random=True)
@@ -37,10 +39,14 @@ def make_job(algorithm, mode, rng, **changes):
     size = algorithm.iv_size or algorithm.block_size
     if mode in (*MACS, "ecb", "kw", "hash"):
         size = 0
-    elif algorithm is KUZNYECHIK and mode.startswith("ctr"):
+    elif standard(algorithm) == "gost" and mode.startswith("ctr"):
         size //= 2
     fields = {
-        "key": rng.randbytes(rng.randrange(150) if mode == "hmac" else algorithm.key_size),
+        "key": rng.randbytes(
+            rng.randrange(150)
+            if mode == "hmac"
+            else algorithm.key_size or algorithm.digest_size * (mode == "kmac")
+        ),
         "iv": bytes([rng.randrange(128)]) + rng.randbytes(size - 1) if size else b"",
         "aad": rng.randbytes(rng.randrange(150) if mode in AUTHENTICATED else 0),
         "padding": 2 if mode in ("ecb", "cbc", "kw") else None,
@@ -173,3 +179,23 @@ def test_a_digest_can_be_read_on_the_way():
     for length in range(1, 4):
         state.update(b"\xff" * 48)
         assert state.digest() == run(Job(algorithm=algorithm, mode="hash"), b"\xff" * 48 * length)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, algorithm in ALGORITHMS.items() if algorithm.family == "sha3"]
+)
+@settings(max_examples=40)
+@given(rng=generators, length=st.integers(0, 345), size=st.integers(1, 600))
+def test_sha3_is_hashlibs(name, rng, length, size):
+    algorithm, data = ALGORITHMS[name], rng.randbytes(length)
+    theirs = hashlib.new(name.replace("-", "_").replace("shake", "shake_"), data)
+    job = Job(algorithm=algorithm, mode="hash", digest_bytes=size if algorithm.extendable else None)
+    assert run(job, *split(data, rng)) == theirs.digest(*[size] * algorithm.extendable)
+
+
+@given(rng=generators)
+def test_magma_is_gost28147_with_other_byte_orders(rng):
+    key, block = rng.randbytes(32), rng.randbytes(8)
+    turned = b"".join(key[n : n + 4][::-1] for n in range(0, 32, 4))
+    older = BlockCipher(ALGORITHMS["gost28147-tc26-z"], turned).encrypt(block[::-1])
+    assert BlockCipher(ALGORITHMS["magma"], key).encrypt(block) == older[::-1]

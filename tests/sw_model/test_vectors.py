@@ -11,6 +11,7 @@ from cipherslice.sw_model.backend import ModelBackend, ReferenceBackend
 from cipherslice.sw_model.job import modes
 
 EXAMPLES = vectors.load(vectors.EXAMPLES, with_modes=True)
+UNPUBLISHED = {("gost28147", "cbc"), ("gost28147", "cfb")}
 BLOCK = {"algorithm": "kuznyechik", "mode": "ecb", "key": "00" * 32, "input": "00" * 16}
 
 
@@ -24,7 +25,7 @@ def test_every_case_passes(path, backend):
 
 def test_every_mode_has_an_example():
     wanted = {(algorithm.family, mode) for algorithm in ALGORITHMS.values() for mode in modes(algorithm)}
-    assert {(case.job.algorithm.family, case.job.mode) for case in EXAMPLES} == wanted
+    assert {(case.job.algorithm.family, case.job.mode) for case in EXAMPLES} == wanted - UNPUBLISHED
 
 
 @pytest.mark.parametrize("field", ["output", "tag"])
@@ -60,6 +61,13 @@ def test_a_wrong_decryption_fails_a_case():
         ({"params": {"offset": 8}}, "for stream ciphers"),
         ({"params": {"repeat": 1 << 40}}, "repeat"),
         ({"params": {"chunks": [-1]}}, "list of sizes"),
+        ({"algorithm": "gost28147"}, "no default S-box set"),
+        ({"params": {"sbox": "tc26-z"}}, "only plain gost28147"),
+        (
+            {"algorithm": "gost28147", "params": {"sbox": "custom", "sbox_rows": ["0" * 16] * 7}},
+            "128 hex digits",
+        ),
+        ({"algorithm": "shake128", "mode": "hash", "key": ""}, "digest_bytes"),
         ({"mode": "ctr-acpkm", "iv": "00" * 8, "params": {"skip_blocks": 1 << 60}}, "sections"),
     ],
 )
