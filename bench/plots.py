@@ -40,7 +40,9 @@ def _logarithmic(axes: Any) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         low, high = axis.get_view_interval()
         axis.set_major_locator(LogLocator(subs=(1,) if high / low > 60 else (1, 2, 5)))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+        axis.set_major_formatter(
+            FuncFormatter(lambda value, _: f"{value / 1000:g}k" if value >= 1000 else f"{value:g}")
+        )
         axis.set_minor_formatter(NullFormatter())
     axes.grid(color="#e4e4e4", linewidth=0.6)
     axes.set_axisbelow(True)
@@ -60,7 +62,7 @@ def _label(figure: Figure, labels: Sequence[tuple[Any, _Point, str]]) -> None:
     figure.draw_without_rendering()
     taken = [axes.transData.transform(point) for axes, point, _ in labels]
     boxes = [Bbox([xy - 5, xy + 5]) for xy in taken]
-    offsets = [(side * 6, rise) for rise in (0, -9, 9, -18, 18) for side in (1, -1)]
+    offsets = [(side * 6, rise) for side in (1, -1) for rise in (-6, 6, 0, -14, 14)]
     for axes, point, text in labels:
         note = axes.annotate(
             text, point, (0, 0), textcoords="offset points", fontsize=6.5, va="center", in_layout=False
@@ -91,6 +93,8 @@ def _panel(axes: Any, family: str, rows: Sequence[Row]) -> list[tuple[Any, _Poin
         words += [row["sbox"]] * (Build.of(row) != Build.choose(row["core"], row["target"], row["speed"]))
         labels.append((axes, point, " ".join([*words, *["stale"] * row["stale"]]).strip()))
     front = pareto([point for _, point, _ in labels])
+    # The front goes on to the axes' edges, so that it shows with a single point too.
+    front = [(front[0][0], front[0][1] / 1e4), *front, (front[-1][0] * 1e4, front[-1][1])]
     axes.step(*zip(*front, strict=True), where="post", color="#888", linewidth=0.9, zorder=1)
     for peer in PEERS if (rows[0]["target"], rows[0]["speed"]) == ("ecp5", 6) else ():
         if peer.family == family:

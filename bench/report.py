@@ -155,11 +155,8 @@ def files(rows: Sequence[Row]) -> dict[str, str]:
     )
     for number, (chip, own) in enumerate(chips.items()):
         page.append(f"<h2>{html.escape(chip)}</h2><p><small>{html.escape(_method(own))}</small></p>")
-        name = (
-            f"{own[0]['target']}-{own[0]['speed'] or number}.svg"
-            if own[0]["target"] != "ice40"
-            else "ice40.svg"
-        )
+        name = "-".join(str(part) for part in (own[0]["target"], own[0]["speed"]) if part)
+        name += f"-{number}" * (f"{name}.svg" in made) + ".svg"
         figure(name, f"Area against throughput on {chip}", area_plot(own))
         measured, rates = _tables(own, "html")
         page += [measured, "<h3>By the eSTREAM method, in Mbit/s</h3>", rates]

@@ -44,7 +44,9 @@ def _cell(value: object) -> str:
 
 
 def table(headers: Sequence[str], lines: Sequence[Sequence[object]], form: str = "github") -> str:
-    return tabulate([list(map(_cell, line)) for line in lines], list(headers), form, disable_numparse=True)
+    aligned = ["left", *["right"] * (len(headers) - 1)] if form.startswith("latex") else None
+    cells = [list(map(_cell, line)) for line in lines]
+    return tabulate(cells, list(headers), form, disable_numparse=True, colalign=aligned)
 
 
 def measured(chosen: Sequence[Row], fields: Sequence[str], form: str = "github") -> str:

@@ -15,8 +15,8 @@ from . import protocol
 from .link import Link
 from .protocol import PAYLOAD_LIMIT, Op
 
-SERIAL_PATIENCE = 2.0
-"""Seconds. The slowest request, a full frame of MGM on picorv32, takes a fraction of that."""
+SERIAL_PATIENCE = 3.0
+"""Seconds. A reply that takes up to twice as long is still heard, after a retry."""
 
 
 @dataclass(frozen=True)

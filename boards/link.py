@@ -55,13 +55,15 @@ class Link:
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
-        """Until a request ends well, the link counts as broken."""
-        self.broken = True
+        """An interrupt does not break the link, so the board can still be wiped."""
         try:
             yield
+        except CiphersliceError:
+            self.broken = True
+            raise
         except OSError:
+            self.broken = True
             raise CiphersliceError(f"{self._name} stopped answering: it was unplugged or closed") from None
-        self.broken = False
 
     def receive(self) -> tuple[int, int, bytes] | None:
         """The next frame, or None if none comes in time."""

@@ -26,6 +26,7 @@ COMMANDS = {
     "bitstream": ("bitstream", "build a board's image, and load it"),
     "bench": ("bench", "time the software, or the cores beside a soft processor"),
 }
+_NEED_TOOLS = ("prove", "synth", "sweep", "report", "bitstream")
 
 
 def _dispatch(argv: Sequence[str]) -> int:
@@ -41,7 +42,7 @@ def _dispatch(argv: Sequence[str]) -> int:
         parser.parse_args(argv[:1])
     if argv[0] not in COMMANDS:
         raise unknown_name("command", argv[0], COMMANDS)
-    if argv[0] == "bitstream":
+    if argv[0] in _NEED_TOOLS:
         importlib.import_module("..support.tools", __package__).require_extra(argv[0])
     module = importlib.import_module(f".{COMMANDS[argv[0]][0]}", __package__)
     module.add_arguments(parsers[argv[0]], argv[0])

@@ -9,7 +9,6 @@ from tabulate import tabulate
 from ..formal.claims import Claim, claims
 from ..rtl import catalog
 from ..sim import runner
-from ..support import tools
 from ..support.errors import CiphersliceError
 from ..support.parallel import in_parallel
 from ..synth.verilog import Design
@@ -30,7 +29,6 @@ def _counterexample(design: Design) -> str:
 
 
 def run(args: Namespace) -> int:
-    tools.require_extra("prove")
     chosen = [designs.design(name, args) for name in catalog.select(args.cores, catalog.NAMES)]
     if args.verilog:
         if len(chosen) > 1:

@@ -14,7 +14,6 @@ from ..bench import rows, sweep
 from ..export import pages
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
-from ..support import tools
 from ..support.errors import CiphersliceError
 
 
@@ -53,7 +52,6 @@ def _executor(address: str | None) -> Iterator[Executor]:
 
 
 def run(args: Namespace) -> int:
-    tools.require_extra("sweep")
     if args.record:
         pages.require_checkout()
     choices = product(

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..bench import rows, tables
 from ..export import pages
 from ..rtl.common.style import SBOX_STYLES
-from ..support import tools
 from ..support.errors import CiphersliceError
 
 
@@ -29,7 +28,6 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 
 
 def run(args: Namespace) -> int:
-    tools.require_extra("synth")
     build = rows.Build.choose(args.core, args.target, args.speed, args.sbox)
     for option, target in (("speed", "ecp5"), ("liberty", "asic")):
         if getattr(args, option) and args.target != target:

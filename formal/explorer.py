@@ -54,6 +54,7 @@ class Explorer:
 
         controls = [*(f"{port}_ready" for port in self._ports), *([] if core.queue else ["o_valid"])]
         controls += filter(None, [self._strobe, *(place.turn for place in self._places)])
+        controls += core.state_map.controls if core.state_map else ()
         self._nodes = {
             name: machine.gather(machine.net(name)) for name in [*controls, *self._outputs.values()]
         }

@@ -24,6 +24,8 @@ _SCRIPT = [
     *["select -set stateful @stateful %C %m @stateful %u"] * 6,
     "setattr -mod -set keep_hierarchy 1 @stateful %n",
     "flatten -noscopeinfo",
+    # Amaranth writes an expression out again at each use. Only cells with the same inputs are merged.
+    "opt_merge -keepdc t:$dff t:$mem_v2 %u %n",
     *["techmap t:$* " + " ".join(f"t:${kind} %d" for kind in _KEPT)] * 3,
     "opt_expr -keepdc",
     "opt_clean",

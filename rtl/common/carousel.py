@@ -41,7 +41,7 @@ class Shape:
         self.passes = -(-len(route.inner) // rounds)
         unrolled = cipher.unrolled_stages if self.passes == 1 else None
         self.stages = unrolled[fast] if unrolled else cipher.stages
-        self.round_cycles = 1 + self.stages.substitution + self.stages.linear
+        self.round_cycles = 1 + self.stages.cycles
         # If the ring's length shares no factor with the passes, no two blocks ever want the same place.
         # A Feistel round fills its cycle, so the way back takes another.
         shortest = rounds * self.round_cycles + (cipher.feistel is not None)

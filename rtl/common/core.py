@@ -57,6 +57,8 @@ class StateMap:
     strobe: str
     """The signal that is high when the places hold the state on which the model takes a step."""
     places: tuple[Place, ...]
+    controls: tuple[str, ...] = ()
+    """Signals that steer the state and no handshake. A proof must keep their values apart."""
 
 
 @dataclass(frozen=True)

@@ -108,8 +108,12 @@ class Stages:
 
     substitution: int
     linear: int
-    long_start: bool = False
-    """An S-box's first stage has two shares of its depth, which moves the registers to narrower places."""
+    open_end: bool = False
+    """The last stage has no register, and shares its cycle with the next key's XOR. Not for a loop."""
+
+    @property
+    def cycles(self) -> int:
+        return self.substitution + self.linear - self.open_end
 
 
 def pipeline(m: Module, name: str, layers: Round, value: Value, style: Style, stages: Stages) -> Value:
@@ -121,13 +125,14 @@ def pipeline(m: Module, name: str, layers: Round, value: Value, style: Style, st
         count = stages.substitution if is_substitution(layer) else stages.linear
         if isinstance(style.circuit(layer[0]), Table):
             value = apply(m, f"{name}_{number}", [layer], value, style)
-            value = delay(m, f"{name}_{number}_q", value, count - (style.sbox == "bram"))
+            value = delay(m, f"{name}_{number}_q", value, registers - (style.sbox == "bram"))
             continue
-        skipped = int(stages.long_start and is_substitution(layer))
-        pieces = (staging.split_evenly(style.network(function), count, skipped) for function in layer)
+        registers = count - (stages.open_end and number == len(layers) - 1)
+        pieces = (staging.split_evenly(style.network(function), count) for function in layer)
         for stage, parts in enumerate(zip(*pieces, strict=True)):
             label = f"{name}_{number}_{stage}"
-            value = delay(m, f"{label}_q", connect(m, label, Layer(parts, len(value), style), value))
+            value = connect(m, label, Layer(parts, len(value), style), value)
+            value = delay(m, f"{label}_q", value, stage < registers)
     return value
 
 

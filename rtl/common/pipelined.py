@@ -62,7 +62,8 @@ class PipelinedCipher(BlockCore):
 
     def _routines(self, flush: int) -> dict[str, list[Word]]:
         cipher, chain, lasting = self._cipher, self._shape.chain, PacedMicrocode.lasting
-        cycles = {Op.FORWARD: self._shape.round_cycles, Op.ADD: FETCH_STAGES + ADDER_STAGES + 1}
+        round_cycles = self._shape.round_cycles + self._shape.stages.open_end
+        cycles = {Op.FORWARD: round_cycles, Op.ADD: FETCH_STAGES + ADDER_STAGES + 1}
 
         def word(step: Step) -> Word:
             fields = {step.op.name: 1, **keys.fetch(cipher, step), **keys.store(step)}

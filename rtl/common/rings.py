@@ -133,7 +133,8 @@ class Rings(Carousel):
                 (returns, delay(m, f"{name}_back", ends[-1], shape.ring - shape.rounds * shape.round_cycles))
             ]
         if schedules:
-            self._accumulate([(self.by_pass("enters", [1], shape.to_ring), head), *sources], ends[0])
+            rounded = delay(m, "rounded", ends[0], shape.stages.open_end)
+            self._accumulate([(self.by_pass("enters", [1], shape.to_ring), head), *sources], rounded)
         else:
             m.d.sync += first.eq((Mux(*sources[0], head) if sources else head) ^ round_keys[0])
         return self._outer(f"{name}_tail", route.tail, ends[shape.exit])

@@ -50,10 +50,6 @@ def split(network: Network, cuts: Sequence[int], *, early: bool = False) -> list
     return min(choices, key=lambda stages: sum(stage.inputs for stage in stages))
 
 
-def split_evenly(network: Network, stages: int, skipped: int = 0) -> list[Network]:
-    """Spare levels go to the later stages, as the first has the longest wires.
-
-    The depth is shared out as if among ``skipped`` more stages, which the first one then takes in.
-    """
-    shares = stages + skipped
-    return split(network, [network.depth * share // shares for share in range(1 + skipped, shares)])
+def split_evenly(network: Network, stages: int) -> list[Network]:
+    """Spare levels go to the later stages, as the first has the longest wires."""
+    return split(network, [network.depth * stage // stages for stage in range(1, stages)])

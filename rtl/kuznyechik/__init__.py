@@ -36,7 +36,7 @@ def kuznyechik() -> Cipher:
         mirror=_reverse,
         narrow=((("pi",), _reverse, _FOUR_STEPS, _reverse), (_FOUR_STEPS, ("pi-inv",))),
         stages=Stages(substitution=4, linear=2),
-        unrolled_stages=(Stages(substitution=3, linear=4, long_start=True), Stages(substitution=4, linear=4)),
+        unrolled_stages=(Stages(substitution=3, linear=4, open_end=True), Stages(substitution=4, linear=4)),
         # C_i is L of i in the last byte, so the bits of i select among six vectors.
         constants=[linear(1 << 120 + bit) for bit in range(6)],
         schedule=_schedule(),

@@ -112,11 +112,11 @@ class CompactSha3(Sha3Core):
         layers.load(m, gathered, Cat(gathered[NARROW:], padder.word), enable=padder.strobe, clear=clear)
         constant = connect(m, "constants", Lookup([*CONSTANTS, *[0] * 8], 7), number)
         iota = layers.delay(m, "iota", Mux(ahead.iota, constant, 0))
-        lane = self._datapath(m, code, gathered ^ spread(iota))
+        lane = self._datapath(m, code, gathered ^ spread(iota), go)
         halves = Mux(word.upper, lane[NARROW:], lane[:NARROW])
         digest.offer_word(m, self.o, halves, when=word.emits, last=word.last, size=self.digest_bits // 8)
 
-    def _datapath(self, m: Module, code: RomMicrocode, extra: Value) -> Value:
+    def _datapath(self, m: Module, code: RomMicrocode, extra: Value, go: Value) -> Value:
         """Returns the accumulator. For chi, that and ``before`` hold the last two lanes read."""
         word: Any = code.word
         writer, reader = block_memory(m, _ROWS, LANE)
@@ -130,12 +130,18 @@ class CompactSha3(Sha3Core):
         with m.If(word.keeps | word.chi):
             m.d.sync += accumulator.eq(Mux(word.chi, before, result))
 
-        entering = layers.delay(m, "entering", result ^ extra)
-        turn = layers.delay(m, "turn", word.turn)
-        half_turned = layers.delay(m, "half_turned", _rotate(entering, turn[:3], 1))
+        def stage(name: str, value: Value) -> Signal:
+            """These stop with the program, so that the state is the same however long a port has waited."""
+            register = Signal(len(value), name=name, reset_less=True)
+            with m.If(go):
+                m.d.sync += register.eq(value)
+            return register
+
+        turn, target = stage("turn", word.turn), (word.target | code.index)[: len(writer.addr)]
+        half_turned = stage("half_turned", _rotate(stage("entering", result ^ extra), turn[:3], 1))
         m.d.comb += [
-            writer.data.eq(_rotate(half_turned, layers.delay(m, "byte_turn", turn[3:]), 8)),
-            writer.addr.eq(layers.delay(m, "target", (word.target | code.index)[: len(writer.addr)], 2)),
-            writer.en.eq(layers.delay(m, "writes", word.writes, 2)),
+            writer.data.eq(_rotate(half_turned, stage("byte_turn", turn[3:]), 8)),
+            writer.addr.eq(stage("row", stage("target", target))),
+            writer.en.eq(go & stage("lands", stage("writes", word.writes))),
         ]
         return accumulator

@@ -34,7 +34,7 @@ class IterativeSha3(Sha3Core):
     A round of zeros gives zeros, so the first block enters in the same way.
     """
 
-    state_map = StateMap("starts", (Place("state", (0,)),))
+    state_map = StateMap("starts", (Place("state", (0,)),), controls=("runs",))
 
     def __init__(self, algorithm: str, *, style: Style | None = None) -> None:
         super().__init__(algorithm, WORD, style)
@@ -48,7 +48,12 @@ class IterativeSha3(Sha3Core):
             {
                 "erase": [{"erases": 1}, {"erased": 1}],
                 "first": [{"waits": 1}],
-                "rounds": [{**rounds[0], "starts": 1}, *rounds[1:], {"waits": 1, "constant": CONSTANTS[-1]}],
+                "rounds": [
+                    {**rounds[0], "took": 1},
+                    {**rounds[1], "starts": 1},
+                    *rounds[2:],
+                    {"waits": 1, "constant": CONSTANTS[-1]},
+                ],
                 "digest": [{}, {"emits": 1}],
                 "request": [{"asks": 1}],
             },
@@ -78,11 +83,12 @@ class IterativeSha3(Sha3Core):
             m.d.sync += [gathering.eq(0), ended.eq(padder.ends_message)]
         with m.If(completes):
             m.d.sync += loaded.eq(1)
-        with m.If(word.starts):
+        with m.If(word.took):
             m.d.sync += [loaded.eq(0), gathering.eq(~ended), absorbed.eq(ended)]
         with m.If(word.erased):
             m.d.sync += [gathering.eq(1), ended.eq(0), absorbed.eq(0)]
 
-        m.d.sync += [starts.eq(word.starts), runs.eq(word.runs | takes | finishes)]
+        m.d.comb += starts.eq(word.starts)
+        m.d.sync += runs.eq(word.runs | takes | finishes)
         m.d.sync += addend.eq(Mux(takes, block, 0) ^ spread(word.constant))
         layers.load(m, state, _round(m, state, addend, self.style), enable=runs, clear=erases)

@@ -123,6 +123,25 @@ def test_a_bad_tag_releases_nothing(board):
     assert board.link.call(Op.SECOND_PASS) == (refusals.Status.UNVERIFIED, b"")
 
 
+def test_an_interrupted_host_still_wipes_the_board(monkeypatch):
+    with ExitStack() as stack:
+        port, _ = simulated.start(BOARD, stack)
+        with (
+            pytest.raises(KeyboardInterrupt),
+            closing(backend.BoardBackend(link.Link(port, patience=60))) as board,
+        ):
+            run(board, CTR, DATA)
+
+            def interrupt():
+                monkeypatch.undo()
+                raise KeyboardInterrupt
+
+            monkeypatch.setattr(board.link, "receive", interrupt)
+            run(board, CTR, DATA)
+        with closing(link.Link(port, patience=60)) as again:
+            assert again.call(Op.START, protocol.start(0, CTR)) == (Status.NO_KEY, b"")
+
+
 def test_a_message_of_many_frames_in_odd_pieces(board):
     data = bytes(n * n % 251 for n in range(9000))
     assert run(board, CTR, data[:5], data[5:4500], data[4500:]) == run(ModelBackend(), CTR, data)

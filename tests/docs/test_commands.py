@@ -37,8 +37,12 @@ def test_the_commands_run(lines, tmp_path):
     (tmp_path / "cells.lib").symlink_to(asic.DEBIAN_LIBRARY)
     script = "\n".join(re.sub("^make ", f"make -C '{ROOT}' ", line) for line in lines)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    script = script.replace("openssl rand -hex", "python -c 'import os, sys; print(os.urandom(int(sys.argv[1])).hex())'")
-    result = subprocess.run(["bash", "-euc", script], cwd=tmp_path, env=os.environ | path, capture_output=True)
+    script = script.replace(
+        "openssl rand -hex", "python -c 'import os, sys; print(os.urandom(int(sys.argv[1])).hex())'"
+    )
+    result = subprocess.run(
+        ["bash", "-euc", script], cwd=tmp_path, env=os.environ | path, capture_output=True
+    )
     assert result.returncode == 0, result.stderr.decode()
 
 
@@ -49,4 +53,6 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
+            ]
