@@ -59,6 +59,7 @@ def run(design: Design, *, seed: int, only: str | None = None, waves: bool = Fal
         command += ["--trace", "--trace-file", waves_file(design)]
     environment = tools.environment() | {
         "CIPHERSLICE_CORE": design.name,
+        "CIPHERSLICE_FAST": "1" * design.style.fast,
         "CIPHERSLICE_BUS": design.bus or "",
         "COCOTB_RANDOM_SEED": str(seed),
         "COCOTB_TEST_FILTER": rf"\.({only or '.*'})$",

@@ -13,9 +13,10 @@ from cocotb.clock import Clock
 from cocotb.simtime import get_sim_time
 
 from ..rtl import catalog
+from ..rtl.common.style import Style
 from .report import Report
 
-CORE = catalog.build(os.environ["CIPHERSLICE_CORE"])
+CORE = catalog.build(os.environ["CIPHERSLICE_CORE"], Style(fast=bool(os.environ["CIPHERSLICE_FAST"])))
 BUS = os.environ["CIPHERSLICE_BUS"]
 REPORT = Report()
 _PERIOD_NS = 10

@@ -22,6 +22,11 @@ BRAM_CELLS = 400
 ONE_SEED_ABOVE = 10_000
 """LUTs; routing anything larger three times takes too long."""
 MAP_FOR_DEPTH = "scratchpad -set abc9.script +&sweep;&dc2;&dch,-f;&if,-W,3000,-F,0,-A,0"
+_FEW_CONTROL_SETS = (
+    "dfflegalize -cell $_DFF_P_ 01 -cell $_DFFE_P?_ 01 -cell $_SDFF_P??_ 01 -cell $_SDFFE_P???_ 01 "
+    "-mince 32 -minsrst 32"
+)
+"""Several lanes crowd the chip, and a flip-flop with its own reset or enable then finds room only far away."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,12 @@ def _synthesis_command(design: Design, family: str) -> str:
     if family == "ecp5" and design.style.vendor_cells:
         # The rounds are placed cells, whose delay ABC cannot see. Left alone, it would spend the slack that
         # it imagines on deeper control logic. That logic is also smaller without wide multiplexers.
-        return f"{MAP_FOR_DEPTH}; {command} -nowidelut"
+        command += " -nowidelut"
+        if design.core.payloads["i"]["data"] > design.core.block_bits:
+            command = (
+                f"{command} -top {harness.TOP} -run :map_ffs; {_FEW_CONTROL_SETS}; {command} -run map_ffs:"
+            )
+        return f"{MAP_FOR_DEPTH}; {command}"
     # On XOR-heavy logic, `&mfs` takes many minutes to save 2%.
     return f"scratchpad -set abc9.nomfs 1; {command}"
 

@@ -222,8 +222,12 @@ def bitwise(
         circuit: Mapping = Formula(function, inputs, len(operands[0]))
         return connect(m, name, circuit, Cat(operands))
     table = sum((function(*(row >> n & 1 for n in range(inputs))) & 1) << row for row in range(1 << inputs))
-    bits = Cat(operand[n] for n in range(len(operands[0])) for operand in operands)
-    return connect(m, name, Layer([wide_luts.single(table, inputs)], len(bits), style), bits)
+    network, results = wide_luts.single(table, inputs), []
+    # A word at a time, as Verilator refuses the longest lines.
+    for number, parts in enumerate(zip(*map(words, operands), strict=True)):
+        bits = Cat(part[n] for n in range(len(parts[0])) for part in parts)
+        results.append(connect(m, f"{name}{number}", Layer([network], len(bits), style), bits))
+    return Cat(results)
 
 
 def load(m: Module, register: Signal, value: Value, *, enable: Value, clear: Value) -> None:
