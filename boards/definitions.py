@@ -59,7 +59,7 @@ class Board:
         return (Ice40Pll if self.family == "ice40" else Ecp5Pll)(self.platform().default_clk_frequency)
 
 
-# The processor moves a byte in about five cycles, which is as fast as the compact ciphers.
+# The processors cannot feed a cipher much faster than the compact ones run.
 _CIPHERS = ("kalyna-128-128-compact", "kuznyechik-compact", "strumok-256-compact")
 _ALL_FOUR = (*_CIPHERS, "streebog-iterative")
 
