@@ -26,7 +26,7 @@ _FEW_CONTROL_SETS = (
     "dfflegalize -cell $_DFF_P_ 01 -cell $_DFFE_P?_ 01 -cell $_SDFF_P??_ 01 -cell $_SDFFE_P???_ 01 "
     "-mince 32 -minsrst 32"
 )
-"""Several lanes crowd the chip, and a flip-flop with its own reset or enable then finds room only far away."""
+"""Several lanes crowd the chip, and a flip-flop with its own reset or enable then lands far away."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,8 @@ def _synthesis_command(design: Design, family: str) -> str:
         # it imagines on deeper control logic. That logic is also smaller without wide multiplexers.
         command += " -nowidelut"
         if design.core.payloads["i"]["data"] > design.core.block_bits:
-            command = (
-                f"{command} -top {harness.TOP} -run :map_ffs; {_FEW_CONTROL_SETS}; {command} -run map_ffs:"
-            )
+            start = f"{command} -top {harness.TOP} -run :map_ffs"
+            command = f"{start}; {_FEW_CONTROL_SETS}; {command} -run map_ffs:"
         return f"{MAP_FOR_DEPTH}; {command}"
     # On XOR-heavy logic, `&mfs` takes many minutes to save 2%.
     return f"scratchpad -set abc9.nomfs 1; {command}"

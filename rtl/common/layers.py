@@ -123,11 +123,11 @@ def pipeline(m: Module, name: str, layers: Round, value: Value, style: Style, st
             value = permute_bytes(value, layer)
             continue
         count = stages.substitution if is_substitution(layer) else stages.linear
+        registers = count - (stages.open_end and number == len(layers) - 1)
         if isinstance(style.circuit(layer[0]), Table):
             value = apply(m, f"{name}_{number}", [layer], value, style)
             value = delay(m, f"{name}_{number}_q", value, registers - (style.sbox == "bram"))
             continue
-        registers = count - (stages.open_end and number == len(layers) - 1)
         pieces = (staging.split_evenly(style.network(function), count) for function in layer)
         for stage, parts in enumerate(zip(*pieces, strict=True)):
             label = f"{name}_{number}_{stage}"

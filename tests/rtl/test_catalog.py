@@ -1,6 +1,8 @@
 import pytest
+from amaranth.hdl import Fragment
 from amaranth.sim import Simulator
 from cipherslice.rtl import catalog
+from cipherslice.rtl.common.style import Style
 from cipherslice.support.errors import CiphersliceError
 
 
@@ -39,6 +41,11 @@ def test_legal_names_outside_the_catalogue(name, cycles):
 def test_illegal_names(name, cause):
     with pytest.raises(CiphersliceError, match=cause):
         catalog.build(name)
+
+
+@pytest.mark.parametrize("sbox", ["table", "bram"])
+def test_a_pipeline_of_tables_elaborates(sbox):
+    assert Fragment.get(catalog.build("kuznyechik-looped-enc", Style(sbox)), None).subfragments
 
 
 def test_a_core_runs_in_amaranths_own_simulator():
