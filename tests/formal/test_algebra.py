@@ -96,7 +96,7 @@ def test_the_forms_of_the_model_give_the_standard_example():
     [
         ("if (key[0]) return -1;", "applies `ne` to data"),
         ("ctx->rounds = key[0] * key[1];", "applies `mul` to data"),
-        ("ctx->round_keys[0][0] = key[0] & key[1];", "no normal form"),
+        ("ctx->round_keys[0][0] = key[0] | key[1];", "no normal form"),
         ("ctx->rounds = ctx->block_size;", "has not written"),
         ("ctx->round_keys[0][key[0]] = 0;", "address depends on data"),
     ],
