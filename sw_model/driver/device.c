@@ -282,10 +282,11 @@ cs_status cs_device_final(cs_device *device, uint8_t *text, size_t *written, uin
     if (checks)
         send(device, &out, CS_PART_TAG, tag, tag_size);
     end_part(device, &out, 0);
-    uint32_t patience = CS_DEVICE_PATIENCE, status;
+    /* The last word can be read only a cycle after DONE is set, so DONE must have been seen before. */
+    uint32_t patience = CS_DEVICE_PATIENCE, status = 0, before;
     do
-        status = poll(device, &out, &patience);
-    while (!device->failed && (!(status & CS_STATUS_DONE) || status & CS_STATUS_READABLE));
+        before = status, status = poll(device, &out, &patience);
+    while (!device->failed && (!(before & CS_STATUS_DONE) || status & CS_STATUS_READABLE));
     device->open = false;
 
     cs_status result = verdict(device);
