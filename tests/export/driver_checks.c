@@ -145,7 +145,7 @@ static void check_block_cipher(void)
     CHECK(by_device(0, 0, 0, plain, block + 5, 0) == (device.caps & CS_CAPS_MODES ? CS_BAD_ORDER : CS_PARTIAL_BLOCK));
     CHECK(cs_device_key(&device, key, device.key_size - 1) == CS_BAD_CIPHER);
     CHECK(cs_device_start(&device, CS_PUT(CONFIG_MODE, 15), NULL, 0) == CS_BAD_CIPHER);
-    CHECK(cs_device_start(&device, 0, iv, 4) == CS_BAD_IV_SIZE);
+    CHECK(cs_device_start(&device, 0, iv, block / 4) == CS_BAD_IV_SIZE);
 
     /* A wipe from outside, at any moment, gives an error and no wrong byte: a zero keystream would leak. */
     const cs_mode_type *counter = gost ? &cs_gost_ctr : &cs_dstu_ctr;
