@@ -1,6 +1,6 @@
 """Measuring many builds on any executor. Rows are saved as they come, so a sweep that stops can go on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,12 +47,11 @@ def run(
     path: Path,
     *,
     seeds: int | None = None,
-    job: Callable[[Work], Outcome] = measure,
 ) -> Iterator[Outcome]:
     """Each outcome as it comes. A build whose row in ``path`` is current is not routed again."""
     old = {Build.of(row): row for row in rows.load(path)}
     futures = {
-        executor.submit(job, Work(build, seeds, path == rows.RECORDED, old.get(build))): build
+        executor.submit(measure, Work(build, seeds, path == rows.RECORDED, old.get(build))): build
         for build in builds
     }
     try:
