@@ -46,7 +46,10 @@ class Build:
         """With the target's defaults."""
         if target not in TARGETS:
             raise unknown_name("target", target, TARGETS)
-        style = catalog.choose_style(core, sbox, None if target == "asic" else target)
+        if target == "asic":  # ABC maps a table to standard cells better than it maps our networks.
+            style = catalog.choose_style(core, sbox or "table", None)
+        else:
+            style = catalog.choose_style(core, sbox, target)
         return cls(core, target, (speed or 6) if target == "ecp5" else None, style.sbox)
 
     @classmethod

@@ -73,6 +73,11 @@ PEERS = (
 )
 
 
+def speeds(core: str) -> list[int]:
+    """The ECP5 grades at which a core is recorded."""
+    return sorted({6, *(target.speed for target in TARGETS if target.core == core and target.speed)})
+
+
 def seeds(core: str) -> int:
     """Routing is slow, so only a core with a target takes the median of three seeds."""
     return 3 if any(target.core == core for target in TARGETS) else 1

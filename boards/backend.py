@@ -74,10 +74,9 @@ class BoardBackend:
         yield self._call(job, Op.FINAL, job.tag)
 
     def _digest(self, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        size, block = job.tag_size or job.digest_size, job.algorithm.block_size
-        yield b"".join(self._one_pass(job, chunks))[:size]
-        for left in range(size - block, 0, -block):
-            yield self._call(job, Op.FINAL, bytes([left > block]))[:left]
+        yield b"".join(self._one_pass(job, chunks))[: job.tag_size or job.digest_size]
+        for size, more in job.further_blocks():
+            yield self._call(job, Op.FINAL, bytes([more]))[:size]
 
     def process(self, job: Job, chunks: Iterable[bytes]) -> Iterator[bytes]:
         self._call(job, Op.START, self._prepare(job))

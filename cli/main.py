@@ -1,6 +1,7 @@
 """The entry point. Only the chosen command's module is imported, so that help is instant."""
 
 import argparse
+import gc
 import importlib
 import signal
 import sys
@@ -58,6 +59,8 @@ def _dispatch(argv: Sequence[str]) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Generators build millions of lasting objects, and by default a third of the time goes on scanning them.
+    gc.set_threshold(100_000)
     # Unwinding on SIGTERM removes half-written outputs.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

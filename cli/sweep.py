@@ -10,7 +10,7 @@ from itertools import product
 
 from tqdm import tqdm
 
-from ..bench import rows, sweep
+from ..bench import rows, sweep, targets
 from ..export import pages
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
         "--target", action="append", choices=rows.TARGETS, help="may be repeated; by default each"
     )
     parser.add_argument(
-        "--speed", action="append", type=int, choices=(6, 7, 8), help="likewise; by default 6"
+        "--speed", action="append", type=int, choices=(6, 7, 8), help="likewise; by default 6 and a target's"
     )
     parser.add_argument(
         "--sbox", action="append", choices=SBOX_STYLES, help="likewise; by default the target's best"
@@ -54,11 +54,12 @@ def _executor(address: str | None) -> Iterator[Executor]:
 def run(args: Namespace) -> int:
     if args.record:
         pages.require_checkout()
-    choices = product(
-        catalog.select(args.cores, catalog.NAMES),
-        args.target or rows.TARGETS,
-        args.speed or [None],
-        args.sbox or [None],
+    choices = (
+        (core, *choice)
+        for core in catalog.select(args.cores, catalog.NAMES)
+        for choice in product(
+            args.target or rows.TARGETS, args.speed or targets.speeds(core), args.sbox or [None]
+        )
     )
     # An ASIC has no LUTs, which is an error only if nothing else was asked for.
     legal = [choice for choice in choices if (choice[1], choice[3]) != ("asic", "luts")]

@@ -125,7 +125,9 @@ def choose_style(name: str, sbox: str | None, family: str | None, speed: int | N
     """Without ``sbox``, the family's default. ``speed`` is an ECP5's grade."""
     if speed and family != "ecp5":
         raise CiphersliceError("--speed is for the ecp5 target only")
-    best = "gates" if family is None else "bram" if family == "ice40" and "-compact" in name else "luts"
+    # A pipelined core's queue and round keys already take half of a UP5K's block RAM.
+    spare_ram = family == "ice40" and ("-compact" in name or "-iterative" in name)
+    best = "gates" if family is None else "bram" if spare_ram else "luts"
     style = Style(sbox or best, family, fast=speed == 8)
     return style if style.vendor_cells else replace(style, family=None)
 

@@ -14,7 +14,7 @@ from ..sw_model.modes.ciphers import CallbackCipher
 from ..sw_model.modes.refusals import Status, refusal
 from ..synth.verilog import Design
 from . import mode_beats
-from .beats import options, requests
+from .beats import options
 from .bulk import Simulator
 from .mode_beats import Piece
 
@@ -48,7 +48,7 @@ def _stream(simulator: Simulator, job: Job, chunks: Iterable[bytes]) -> Iterator
     spare = -(job.tag_size or job.digest_size) % size if size else 0
     data = mode_beats.whole_beats(chunks, simulator.beat_size("i"))
     pieces: Iterable[Piece] = ((piece, fields) for piece in chain([next(data, b"")], data))
-    for more in requests(job):
+    for _, more in job.further_blocks():
         yield from _message(simulator, job, pieces)
         pieces = [(b"", {"more": more})]
     yield from _message(simulator, job, pieces, spare)

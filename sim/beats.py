@@ -1,6 +1,5 @@
 """Jobs as beats on a core's streams."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
@@ -31,12 +30,6 @@ def options(core: Core, job: Job) -> dict[str, int]:
     if job.decrypt and core.kind == "block":
         raise CiphersliceError("a core whose name has -enc cannot decrypt")
     return {}
-
-
-def requests(job: Job) -> Iterator[int]:
-    """The ``more`` of each request that SHAKE needs after its first block of output."""
-    block = job.algorithm.block_size
-    return (int(left > block) for left in range(job.digest_size - block, 0, -block))
 
 
 def words(core: Core, port: str, data: bytes, **fields: int) -> list[Beat]:
@@ -80,7 +73,7 @@ def message(core: Core, job: Job, data: bytes, rng: Random, *, empty_end: bool =
         beat.fields.update({name: rng.getrandbits(1) for name in chosen}, keep=rng.getrandbits(size))
     beats[0].fields.update(chosen)
     beats[-1].fields.update(last=1, keep=((1 << tail) - 1 | rng.getrandbits(size) << tail + 1) % (1 << size))
-    for more in requests(job):
+    for _, more in job.further_blocks():
         fields = {name: rng.getrandbits(bits) for name, bits in core.payloads["i"].items()}
         beats.append(Beat("i", fields | {"more": more}))
     return [*words(core, "iv", job.iv), *beats]

@@ -37,6 +37,7 @@ class Driver:
             port: None for port in ("i", "iv", "key") if port in core.payloads
         }
         self._held: dict[str, int] | None = None
+        self._sink_ready: bool | None = None
 
     def ready(self, port: str) -> bool:
         """In the cycle that has just ended."""
@@ -70,7 +71,8 @@ class Driver:
     async def tick(self) -> bool:
         """One cycle; says whether any beat moved."""
         pins = self._pins["o"]
-        pins["ready"].value = ready = self._rng.random() >= self.stall
+        if (ready := self._rng.random() >= self.stall) != self._sink_ready:
+            pins["ready"].value = self._sink_ready = ready
         await self._edge
         self.cycle += 1
 

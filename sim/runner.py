@@ -30,13 +30,17 @@ def waves_file(design: Design) -> Path:
 def _build(design: Design, waves: bool) -> Path:
     # Only the ports are visible to cocotb, which leaves Verilator free to optimise the rest.
     rules = (f'public_flat_rw -module "{design.top}" -var "{port}"\n' for port in ("clk", *design.ports))
-    text = "`verilator_config\n" + "".join(rules)
+    # Placed cells cannot be evaluated a word at a time. Compiling each network once, and not for every copy,
+    # takes less than half as long.
+    shares = design.style.vendor_cells
+    text = "`verilator_config\n" + "".join(rules) + 'no_inline -module "*_part*"\n' * shares
     visible = cached_folder("verilator/ports", [text], lambda folder: (folder / "ports.vlt").write_text(text))
     libs = config.libs_dir
     arguments = [
         *("--vpi", visible / "ports.vlt", config.share_dir / "lib/verilator/verilator.cpp"),
         *("-LDFLAGS", f"-Wl,-rpath,{libs} -L{libs} -lcocotbvpi_verilator"),
         *(["--trace-vcd"] if waves else []),
+        *(["-fno-gate"] if shares else []),
     ]
     return verilator.build(design, "bench", arguments, optimise="-Og")
 

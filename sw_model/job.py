@@ -141,6 +141,11 @@ class Job:
     def verifies(self) -> bool:
         return self.decrypt and self.mode in AUTHENTICATED
 
+    def further_blocks(self) -> Iterator[tuple[int, int]]:
+        """Of each block of SHAKE's output after the first: the bytes wanted, and 1 if another follows."""
+        block = self.algorithm.block_size
+        return ((min(left, block), int(left > block)) for left in range(self.digest_size - block, 0, -block))
+
 
 class Unavailable(CiphersliceError):
     """This back end does not have the job's algorithm."""

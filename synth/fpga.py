@@ -21,12 +21,17 @@ BRAM_CELLS = 400
 """An ECP5 block RAM's share of the chip, in LUTs."""
 ONE_SEED_ABOVE = 10_000
 """LUTs; routing anything larger three times takes too long."""
+_LUT_SHARES = {"LUT4": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6}
 MAP_FOR_DEPTH = "scratchpad -set abc9.script +&sweep;&dc2;&dch,-f;&if,-W,3000,-F,0,-A,0"
 _FEW_CONTROL_SETS = (
     "dfflegalize -cell $_DFF_P_ 01 -cell $_DFFE_P?_ 01 -cell $_SDFF_P??_ 01 -cell $_SDFFE_P???_ 01 "
     "-mince 32 -minsrst 32"
 )
-"""Several lanes crowd the chip, and a flip-flop with its own reset or enable then lands far away."""
+"""On a crowded chip, a flip-flop with its own reset or enable lands far away."""
+_GIVE_UP = {"ice40": " --placer-heap-cell-placement-timeout 200"}
+"""On a full UP5K the placer would search for many minutes. This changes no placement that succeeds."""
+_CROWDED_ABOVE = 128
+"""Bits of result that a core's rounds make in a cycle, in all lanes and directions."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,9 @@ class Chip:
     flags: str
     lut: str
     bram: str
+    placed_lut: str
+    capacity: int
+    """In LUTs."""
 
 
 CHIPS = {
@@ -45,6 +53,8 @@ CHIPS = {
         "--85k --package CABGA381 --speed {speed} --out-of-context --timing-allow-fail",
         "TRELLIS_COMB",
         "DP16KD",
+        "LUT4",
+        83_640,
     ),
     "ice40": Chip(
         "iCE40UP5K",
@@ -52,6 +62,8 @@ CHIPS = {
         "--up5k --package sg48 --timing-allow-fail",
         "ICESTORM_LC",
         "ICESTORM_RAM",
+        "SB_LUT4",
+        5280,
     ),
 }
 
@@ -62,12 +74,32 @@ def _synthesis_command(design: Design, family: str) -> str:
         # The rounds are placed cells, whose delay ABC cannot see. Left alone, it would spend the slack that
         # it imagines on deeper control logic. That logic is also smaller without wide multiplexers.
         command += " -nowidelut"
-        if design.core.payloads["i"]["data"] > design.core.block_bits:
+        core = design.core
+        if core.block_bits * (1 + core.inverts) / core.timing.block > _CROWDED_ABOVE:
             start = f"{command} -top {harness.TOP} -run :map_ffs"
             command = f"{start}; {_FEW_CONTROL_SETS}; {command} -run map_ffs:"
         return f"{MAP_FOR_DEPTH}; {command}"
+    if family == "ecp5" and design.style.sbox == "gates":
+        command += (
+            " -nowidelut"  # Yosys can take for ever to read back wide LUTs made from deep gate networks.
+        )
     # On XOR-heavy logic, `&mfs` takes many minutes to save 2%.
     return f"scratchpad -set abc9.nomfs 1; {command}"
+
+
+def _cell_counts(folder: Path) -> dict[str, int]:
+    return json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"]
+
+
+def _refuse_early(design: Design, chip: Chip, folder: Path) -> None:
+    """Counting the placed cells takes seconds, where synthesis of a core that is too large takes minutes."""
+    script = f"read_verilog core.v; hierarchy -top {design.top}; tee -o cells.json stat -json"
+    tools.run(["yosys", "-q", "-p", script], cwd=folder)
+    if (used := _cell_counts(folder).get(chip.placed_lut, 0)) > chip.capacity:
+        raise DoesNotFit(
+            f"the core does not fit the {chip.device}: its S-boxes and linear layers alone take "
+            + _excess(chip.placed_lut, used, chip.capacity)
+        )
 
 
 def _synthesise(design: Design, family: str, command: str) -> Path:
@@ -76,6 +108,8 @@ def _synthesise(design: Design, family: str, command: str) -> Path:
     def make(folder: Path) -> None:
         (folder / "harness.v").write_text(wrapper)
         (folder / "core.v").write_bytes(design.verilog.read_bytes())
+        if design.style.vendor_cells:
+            _refuse_early(design, CHIPS[family], folder)
         script = f"read_verilog core.v harness.v; {command} -top {harness.TOP} -json netlist.json"
         tools.run(
             ["yosys", "-q", "-l", "yosys.log", "-p", f"{script}; tee -o cells.json stat -json"], cwd=folder
@@ -106,15 +140,21 @@ def fmax(report: dict[str, Any]) -> float:
     return round(min(clock["achieved"] for clock in report["fmax"].values()), 2)
 
 
+def _excess(cell: str, used: int, limit: int) -> str:
+    return f"{used:,} {cell} of {limit:,}, {used - limit:,} too many"
+
+
 def _refuse_overflow(log: Path, misfit: str) -> None:
-    usage = re.findall(r"(\w+): +(\d+)/ *(\d+) +\d+%", log.read_text()) if log.exists() else []
-    excess = [
-        f"{int(used):,} {cell} of {int(limit):,}, {int(used) - int(limit):,} too many"
-        for cell, used, limit in usage
-        if int(used) > int(limit)
+    text = log.read_text() if log.exists() else ""
+    usage = [
+        (cell, int(used), int(limit))
+        for cell, used, limit in re.findall(r"(\w+): +(\d+)/ *(\d+) +\d+%", text)
     ]
-    if excess:
+    if excess := [_excess(cell, used, limit) for cell, used, limit in usage if used > limit]:
         raise DoesNotFit(f"{misfit}: {'; '.join(excess)}")
+    if "Unable to find legal placement" in text:
+        cell, used, limit = max(usage, key=lambda entry: entry[1])
+        raise DoesNotFit(f"{misfit}: at {used:,} {cell} of {limit:,}, the placer finds no room")
 
 
 def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]) -> dict[str, Any]:
@@ -123,12 +163,13 @@ def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]
     flags = chip.flags.format(speed=speed)
     command = _synthesis_command(design, family)
     netlist = _synthesise(design, family, command)
-    counts = json.loads((netlist / "cells.json").read_text())["design"]["num_cells_by_type"]
-    if counts.get("LUT4", 0) > ONE_SEED_ABOVE:
+    counts = _cell_counts(netlist)
+    if sum(share * counts.get(cell, 0) for cell, share in _LUT_SHARES.items()) > ONE_SEED_ABOVE:
         seeds = seeds[:1]
     misfit = f"the core and its port registers do not fit the {chip.device}"
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        reports = list(pool.map(lambda seed: route(netlist, family, flags, seed, misfit)[1], seeds))
+        options = flags + _GIVE_UP.get(family, "")
+        reports = list(pool.map(lambda seed: route(netlist, family, options, seed, misfit)[1], seeds))
 
     used = {cell: entry["used"] for cell, entry in reports[0]["utilization"].items()}
     ports, brams = harness.port_bits(design), used[chip.bram]

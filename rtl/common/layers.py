@@ -199,6 +199,13 @@ def mix_with(m: Module, mix: Names, value: Value, addend: Value, style: Style) -
     return connect(m, "mix", Layer([wide_luts.with_addend(network)], len(pairs), style), pairs)
 
 
+def _wires(m: Module, name: str, values: Sequence[Value]) -> list[Signal]:
+    """For values that are taken apart: Amaranth writes a whole expression out again for each bit of it."""
+    wires = [Signal(len(value), name=f"{name}_in{n}") for n, value in enumerate(values)]
+    m.d.comb += [wire.eq(value) for wire, value in zip(wires, values, strict=True)]
+    return wires
+
+
 def xor_in(m: Module, name: str, early: Value, when: Value, late: Sequence[Value], style: Style) -> Value:
     """``early``, XORed with one or two ``late`` values where ``when``, a flag or a mask, is set.
 
@@ -209,7 +216,8 @@ def xor_in(m: Module, name: str, early: Value, when: Value, late: Sequence[Value
         return early ^ (Mux(when, both, 0) if len(when) == 1 else when & both)
     inputs = len(late) + 2
     network = Network(inputs, (Node(Op.LUT, tuple(range(inputs)), _GATED_XORS[len(late)]),), (inputs,))
-    bits = Cat(Cat(*(value[n] for value in late), when[n % len(when)], early[n]) for n in range(len(late[0])))
+    operands = _wires(m, name, [*late, when, early])
+    bits = Cat(operand[n % len(operand)] for n in range(len(late[0])) for operand in operands)
     return connect(m, f"{name}_xor", Layer([network], len(bits), style), bits)
 
 
@@ -224,7 +232,7 @@ def bitwise(
     table = sum((function(*(row >> n & 1 for n in range(inputs))) & 1) << row for row in range(1 << inputs))
     network, results = wide_luts.single(table, inputs), []
     # A word at a time, as Verilator refuses the longest lines.
-    for number, parts in enumerate(zip(*map(words, operands), strict=True)):
+    for number, parts in enumerate(zip(*map(words, _wires(m, name, operands)), strict=True)):
         bits = Cat(part[n] for n in range(len(parts[0])) for part in parts)
         results.append(connect(m, f"{name}{number}", Layer([network], len(bits), style), bits))
     return Cat(results)

@@ -9,6 +9,8 @@ from . import wide_luts
 
 SBOX_STYLES = ("gates", "luts", "table", "bram")
 LUT_BASES = {"ecp5": ("ecp5", "lut4"), "ice40": ("lut4",)}
+DEEPEST_GATES = 48
+"""Some of the smallest gate networks are far deeper. They suit software, and would ruin a core's clock."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Style:
         bases = LUT_BASES[self.family] if self.family and self.vendor_cells else ("gates",)
         networks = (store.load(name, basis, self.pick) for basis in bases)
         best = min(networks, key=lambda network: (network.depth * (self.pick == "shallowest"), network.size))
+        if not self.vendor_cells and best.depth > DEEPEST_GATES:
+            return store.load(name, "gates", "shallowest")
         return wide_luts.fuse_selections(best)
 
     def circuit(self, name: str) -> Network | functions.Table:

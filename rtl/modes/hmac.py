@@ -6,7 +6,7 @@ from typing import Any
 from amaranth import Const, Module, Signal, Value
 
 from ..common.core import Core, byte_mask, kept_bytes, shift_in
-from .wrapper import Wrapper, forward
+from .wrapper import Wrapper, dispatch, forward
 
 _INNER_PAD, _OUTER_PAD = 0x36, 0x5C
 
@@ -65,17 +65,9 @@ class Hmac(Wrapper):
 
         m.d.comb += [hasher.i.payload[name].eq(option) for name, option in options.items()]
         with m.FSM():
-            with m.State("idle"):
-                with m.If(awake & self.key.valid):
-                    m.d.sync += [
-                        keyed.eq(1),
-                        *(option.eq(self.key.payload[name]) for name, option in options.items()),
-                    ]
-                    m.next = "key"
-                with m.Elif(awake & self.i.valid & ~self.i.payload.hmac):
-                    m.next = "plain"
-                with m.Elif(self.i.valid & keyed):
-                    m.next = "inner key"
+            with m.State("idle"), m.If(dispatch(m, self, awake=awake, keyed=keyed, tagged="inner key")):
+                m.d.sync += keyed.eq(1)
+                m.d.sync += [option.eq(self.key.payload[name]) for name, option in options.items()]
 
             with m.State("key"):
                 gather(key, self.key, short="fill key", exact="idle", more="long key?")

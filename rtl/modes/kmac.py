@@ -8,7 +8,7 @@ from amaranth.lib import data, stream
 
 from ..common.core import Core, flags, shift_in, transfers
 from ..common.padding import LengthPadder
-from .wrapper import Wrapper, forward
+from .wrapper import Wrapper, dispatch, forward
 
 DIGEST_BITS = (256, 384, 512)
 
@@ -57,12 +57,7 @@ class Kmac(Wrapper):
         with m.FSM():
             with m.State("idle"):
                 m.d.comb += clears.eq(1)
-                with m.If(awake & self.key.valid):
-                    m.next = "key"
-                with m.Elif(awake & self.i.valid & ~self.i.payload.kmac):
-                    m.next = "plain"
-                with m.Elif(self.i.valid & keyed):
-                    m.next = "padded key"
+                dispatch(m, self, awake=awake, keyed=keyed, tagged="padded key")
             with m.State("key"):
                 m.d.comb += [self.key.ready.eq(1), takes.eq(self.key.valid)]
                 m.d.sync += keyed.eq(1)

@@ -43,3 +43,14 @@ class Wrapper(Core):
         m.submodules.inner, m.submodules.modes = self.inner, self.alone()
         m.d.comb += self.inner.zeroize.eq(self.zeroize)
         return m
+
+
+def dispatch(m: Module, mac: Wrapper, *, awake: Value, keyed: Value, tagged: str) -> Value:
+    """Leave a MAC's idle state for "key", "plain" or ``tagged``. Returns whether a key is next."""
+    with m.If(takes_key := awake & mac.key.valid):
+        m.next = "key"
+    with m.Elif(awake & mac.i.valid & ~mac.i.payload[mac.modes[0]]):
+        m.next = "plain"
+    with m.Elif(mac.i.valid & keyed):
+        m.next = tagged
+    return takes_key

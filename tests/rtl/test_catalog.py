@@ -48,6 +48,13 @@ def test_a_pipeline_of_tables_elaborates(sbox):
     assert Fragment.get(catalog.build("kuznyechik-looped-enc", Style(sbox)), None).subfragments
 
 
+@pytest.mark.parametrize("name", catalog.NAMES)
+def test_no_core_has_a_network_made_for_software(name):
+    """Kuznyechik's smallest L is 563 gates deep, which held its pipelines to 34 MHz in standard cells."""
+    core = catalog.build(name)
+    assert all(core.style.network(function).depth < 50 for function in core.functions)
+
+
 def test_a_core_runs_in_amaranths_own_simulator():
     """DSTU 7624:2014, V.2.6."""
     core, results = catalog.build("kalyna-128-128-iterative-enc"), []

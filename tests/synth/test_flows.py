@@ -1,12 +1,15 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from amaranth.back import rtlil
 from cipherslice.rtl.common.layers import Layer
 from cipherslice.rtl.common.style import Style
 from cipherslice.support import tools
-from cipherslice.synth import asic
+from cipherslice.support.errors import DoesNotFit
+from cipherslice.synth import asic, fpga
+from cipherslice.synth.verilog import Design
 
 CORE = "strumok-256-compact"
 
@@ -36,6 +39,19 @@ def test_refusals(command, options, cause):
     assert cause in command.refusal("synth", CORE, *options.split())
 
 
+def test_placed_cells_do_not_repeat_their_operands():
+    """Selecting each bit from an unnamed expression once made this 12 MB."""
+    assert Design("strumok-256-iterative", Style("luts", "ecp5")).verilog.stat().st_size < 600_000
+
+
+def test_too_many_placed_cells_are_refused_before_synthesis(monkeypatch):
+    monkeypatch.setitem(
+        fpga.CHIPS, "ice40", replace(fpga.CHIPS["ice40"], capacity=20, synthesis="no_such_pass")
+    )
+    with pytest.raises(DoesNotFit, match="alone take 96 SB_LUT4 of 20, 76 too many"):
+        fpga.measure(Design("magma-iterative", Style("luts", "ice40")), "ice40", None, [1])
+
+
 def test_no_cell_library(monkeypatch, tmp_path):
     monkeypatch.setattr(asic, "DEBIAN_LIBRARY", tmp_path / "none.lib")
     with pytest.raises(Exception, match="--liberty FILE, or Debian's package"):
@@ -52,7 +68,12 @@ def test_a_row_is_consistent(command, target):
 
 
 @pytest.mark.full
-def test_a_core_that_does_not_fit_says_by_how_much(command):
-    assert re.search(
-        r"[\d,]+ too many", command.refusal("synth", "kalyna-128-128-iterative", "--target", "ice40")
-    )
+@pytest.mark.parametrize(
+    ("core", "cause"),
+    [
+        ("kalyna-128-128-iterative", r"[\d,]+ too many"),
+        ("kuznyechik-looped-enc", r"5,\d+ ICESTORM_LC of 5,280, the placer finds no room"),
+    ],
+)
+def test_a_core_that_does_not_fit_says_by_how_much(command, core, cause):
+    assert re.search(cause, command.refusal("synth", core, "--target", "ice40"))
