@@ -100,7 +100,9 @@ def run(args: Namespace) -> int:
             try:
                 return b"".join(message.run(backend, work, options.read_chunks(name)))
             except OSError as error:
-                cause = error.strerror
+                cause = (
+                    f"{error.strerror}" + "; the spaces at its end are part of the name" * name[-1:].isspace()
+                )
             except Refusal as error:
                 cause = error
             print(f"cipherslice: {name!r}: {cause}", file=sys.stderr)

@@ -31,6 +31,13 @@ def test_a_check_reports_each_failure(command):
     assert "lists no digests" in command.refusal("hash", "streebog-256", "-c")
 
 
+def test_a_check_never_takes_another_file_for_a_name_that_ends_in_spaces(command):
+    (command.folder / "good").write_bytes(MESSAGE)
+    result = command.run("hash", "streebog-256", "-c", stdin=DIGEST + b"  good \n")
+    assert result.returncode == 1
+    assert b"the spaces at its end are part of the name" in result.stderr
+
+
 def test_the_hmac_example_of_rfc_7836(command):
     line = command.output(
         "mac", "streebog-256", "--key", KEY, stdin=bytes.fromhex("0126bdb87800af214341456563780100")
