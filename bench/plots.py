@@ -90,7 +90,7 @@ def _panel(axes: Any, family: str, rows: Sequence[Row]) -> list[tuple[Any, _Poin
             *point, marker, color=colour, markerfacecolor="white" if row["stale"] else colour, markersize=5
         )
         words = [row["core"].replace(f"-{profile}", "").removeprefix(family).strip("-")]
-        words += [row["sbox"]] * (Build.of(row) != Build.choose(row["core"], row["target"], row["speed"]))
+        words += [row["sbox"]] * (Build.of(row) != Build.of(row).default)
         labels.append((axes, point, " ".join([*words, *["stale"] * row["stale"]]).strip()))
     front = pareto([point for _, point, _ in labels])
     # The front goes on to the axes' edges, so that it shows with a single point too.

@@ -57,6 +57,11 @@ class Build:
         return cls(row["core"], row["target"], row["speed"], row["sbox"])
 
     @property
+    def default(self) -> "Build":
+        """The same, in the target's default style."""
+        return self.choose(self.core, self.target, self.speed)
+
+    @property
     def design(self) -> Design:
         family = None if self.target == "asic" else self.target
         return Design(self.core, catalog.choose_style(self.core, self.sbox, family, self.speed))

@@ -1,10 +1,13 @@
 """Tables of measured figures."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from tabulate import tabulate
 
 from ..rtl import catalog
+from ..rtl.common.style import SBOX_STYLES
 from .rows import Build, Row
 from .targets import TARGETS
 
@@ -60,6 +63,27 @@ def _default_row(recorded: Sequence[Row], core: str, target: str, speed: int | N
     return next((row for row in recorded if Build.of(row) == wanted), None)
 
 
+def _in_default_styles(recorded: Sequence[Row], *, asic: bool) -> str:
+    chosen = [
+        row
+        for row in recorded
+        if (row["target"] == "asic") == asic and Build.of(row) == Build.of(row).default
+    ]
+    return measured(chosen, ASIC_COLUMNS if asic else FPGA_COLUMNS)
+
+
+def _styles(recorded: Sequence[Row]) -> str:
+    by_default: dict[Build, dict[str, Row]] = defaultdict(dict)
+    for row in recorded:
+        by_default[Build.of(row).default][row["sbox"]] = row
+    lines = [
+        [build.core, build.target, *(rows.get(style, {}).get("mbps_per_kcell") for style in SBOX_STYLES)]
+        for build, rows in sorted(by_default.items(), key=lambda item: item[0].target)
+        if len(rows) > 1
+    ]
+    return table(["core", "target", *SBOX_STYLES], lines)
+
+
 def _headline(recorded: Sequence[Row]) -> str:
     builds = dict.fromkeys((target.core, target.target, target.speed) for target in TARGETS)
     found = (_default_row(recorded, *build) for build in sorted(builds, key=str))
@@ -91,7 +115,8 @@ def _cycles(recorded: Sequence[Row]) -> str:
 TABLES: dict[str, Callable[[Sequence[Row]], str]] = {
     "headline": _headline,
     "targets": _targets,
-    "fpga": lambda recorded: measured([row for row in recorded if row["target"] != "asic"], FPGA_COLUMNS),
-    "asic": lambda recorded: measured([row for row in recorded if row["target"] == "asic"], ASIC_COLUMNS),
+    "fpga": partial(_in_default_styles, asic=False),
+    "asic": partial(_in_default_styles, asic=True),
+    "styles": _styles,
     "cycles": _cycles,
 }

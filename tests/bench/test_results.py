@@ -2,12 +2,13 @@
 
 import pytest
 from cipherslice.bench import rows, targets
+from cipherslice.bench.rows import Build
 from cipherslice.export import pages
 from cipherslice.rtl import catalog
+from cipherslice.support.errors import DoesNotFit
 
-RECORDED = pytest.mark.parametrize(
-    "row", rows.load(), ids=lambda row: f"{row['core']}-{row['target']}-{row['speed']}"
-)
+BY_BUILD = {Build.of(row): row for row in rows.load()}
+RECORDED = pytest.mark.parametrize("row", BY_BUILD.values(), ids=list(map(str, BY_BUILD)))
 
 
 @pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)
@@ -20,6 +21,32 @@ def test_every_target_is_a_catalogue_core():
     assert {target.core for target in targets.TARGETS} <= set(catalog.NAMES)
 
 
+@pytest.mark.parametrize("target", targets.TARGETS, ids=lambda target: f"{target.core}-{target.measure}")
+def test_every_target_is_met(target):
+    assert target.met_by(BY_BUILD[Build.choose(target.core, target.target, target.speed)][target.measure])
+
+
+@pytest.mark.parametrize("name", catalog.NAMES)
+def test_every_core_has_an_ecp5_row_and_an_asic_row(name):
+    assert {"ecp5", "asic"} <= {build.target for build in BY_BUILD if build.core == name}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "name", [name for name in catalog.NAMES if Build.choose(name, "ice40") not in BY_BUILD]
+)
+def test_a_core_with_no_ice40_row_does_not_fit(name):
+    with pytest.raises(DoesNotFit):
+        rows.measure(Build.choose(name, "ice40"))
+
+
+def test_each_default_style_gives_the_most_for_its_area():
+    others = [build for build in BY_BUILD if build != build.default]
+    assert {build.target for build in others} == set(rows.TARGETS)
+    for build in others:
+        assert BY_BUILD[build]["mbps_per_kcell"] < BY_BUILD[build.default]["mbps_per_kcell"], build
+
+
 @RECORDED
 def test_a_row_follows_the_method(row):
     core = catalog.build(row["core"])
@@ -30,6 +57,8 @@ def test_a_row_follows_the_method(row):
         assert row["cells"] == max(row["luts"], row["ffs"]) + 400 * row["brams"]
     if row["target"] == "ice40" and "compact" in row["core"]:
         assert row["brams"] <= 12
+    if row["target"] != "asic":
+        assert row["seeds"] == [1, 2, 3][: 1 if row["luts"] > 10_000 else targets.seeds(row["core"])]
 
 
 @pytest.mark.parametrize(
