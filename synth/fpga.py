@@ -28,8 +28,9 @@ _FEW_CONTROL_SETS = (
     "-mince 32 -minsrst 32"
 )
 """On a crowded chip, a flip-flop with its own reset or enable lands far away."""
-_GIVE_UP = {"ice40": " --placer-heap-cell-placement-timeout 200"}
-"""On a full UP5K the placer would search for many minutes. This changes no placement that succeeds."""
+_GIVE_UP = " --placer-heap-cell-placement-timeout 200"
+_FULL = 0.95
+"""Above this share of a chip's cells, a placer that gives up has no room."""
 _CROWDED_ABOVE = 128
 """Bits of result that a core's rounds make in a cycle, in all lanes and directions."""
 
@@ -154,7 +155,21 @@ def _refuse_overflow(log: Path, misfit: str) -> None:
         raise DoesNotFit(f"{misfit}: {'; '.join(excess)}")
     if "Unable to find legal placement" in text:
         cell, used, limit = max(usage, key=lambda entry: entry[1])
-        raise DoesNotFit(f"{misfit}: at {used:,} {cell} of {limit:,}, the placer finds no room")
+        if used > _FULL * limit:
+            raise DoesNotFit(f"{misfit}: at {used:,} {cell} of {limit:,}, the placer finds no room")
+
+
+def _report(netlist: Path, family: str, flags: str, seed: int) -> dict[str, Any]:
+    misfit = f"the core and its port registers do not fit the {CHIPS[family].device}"
+    if family == "ice40":
+        # On a full UP5K the placer searches for many minutes, so only a core that has room gets all its time.
+        try:
+            return route(netlist, family, flags + _GIVE_UP, seed, misfit)[1]
+        except DoesNotFit:
+            raise
+        except CiphersliceError:
+            pass
+    return route(netlist, family, flags, seed, misfit)[1]
 
 
 def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]) -> dict[str, Any]:
@@ -166,10 +181,8 @@ def measure(design: Design, family: str, speed: int | None, seeds: Sequence[int]
     counts = _cell_counts(netlist)
     if sum(share * counts.get(cell, 0) for cell, share in _LUT_SHARES.items()) > ONE_SEED_ABOVE:
         seeds = seeds[:1]
-    misfit = f"the core and its port registers do not fit the {chip.device}"
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        options = flags + _GIVE_UP.get(family, "")
-        reports = list(pool.map(lambda seed: route(netlist, family, options, seed, misfit)[1], seeds))
+        reports = list(pool.map(lambda seed: _report(netlist, family, flags, seed), seeds))
 
     used = {cell: entry["used"] for cell, entry in reports[0]["utilization"].items()}
     ports, brams = harness.port_bits(design), used[chip.bram]

@@ -122,7 +122,9 @@ class CompactCipher(BlockCore):
 
     def build(self, m: Module) -> None:
         go, keyed, decrypt = flags("go keyed decrypt")
-        code = RomMicrocode(m, self._program, FIELDS, go=go, reset=self.wiping)
+        # Keys that need four of an iCE40's block RAMs leave four of the profile's twelve for the program.
+        ram_bits = 32 if self._slots * self._machine.words > 256 else None
+        code = RomMicrocode(m, self._program, FIELDS, go=go, reset=self.wiping, ram_bits=ram_bits)
         word, ahead = code.word, code.ahead
         port = Mux(word.takes_key, self.key.payload.data, self.i.payload.data)
         lowest = self._machine.build(m, code, self.style, slots=self._slots, go=go, port=port)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from amaranth import Const, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data
 
 from .cells import Lookup, Rom, connect
@@ -109,10 +109,18 @@ class RomMicrocode(_Program):
     """Long programs, in block RAM. A word runs ``1 + repeats`` times; nothing moves while ``go`` is low.
 
     ``ahead`` and ``index_ahead`` are a cycle early, in time to address other block RAMs and to jump.
+    A word's bits beyond ``ram_bits`` come from logic.
     """
 
     def __init__(
-        self, m: Module, routines: Routines, fields: Collection[str] = (), *, go: Value, reset: Value
+        self,
+        m: Module,
+        routines: Routines,
+        fields: Collection[str] = (),
+        *,
+        go: Value,
+        reset: Value,
+        ram_bits: int | None = None,
     ) -> None:
         super().__init__(m, routines, ["repeats", *fields])
         address = Signal(range(len(self._codes)), name="address")
@@ -121,8 +129,13 @@ class RomMicrocode(_Program):
         self.index = Signal.like(self.index_ahead, name="index")
 
         upcoming = Signal.like(address)
-        rom = Rom(self._codes, self._layout.size)
-        self.ahead: Any = self._layout(connect(m, "microcode", rom, Mux(reset, Const(0), upcoming)))
+        width = min(self._layout.size, ram_bits or self._layout.size)
+        rom = Rom([code % (1 << width) for code in self._codes], width)
+        bits: Value = connect(m, "microcode", rom, Mux(reset, Const(0), upcoming))
+        if spare := self._layout.size - width:
+            rest = Lookup([code >> width for code in self._codes], spare)
+            bits = Cat(bits, connect(m, "microcode_rest", rest, address))
+        self.ahead: Any = self._layout(bits)
         ends = self.index_ahead == self.ahead.repeats
         m.d.comb += [self._target.eq(address + 1), upcoming.eq(Mux(go & ends, self._target, address))]
         m.d.sync += address.eq(upcoming)

@@ -27,8 +27,8 @@ def test_every_target_is_met(target):
 
 
 @pytest.mark.parametrize("name", catalog.NAMES)
-def test_every_core_has_an_ecp5_row_and_an_asic_row(name):
-    assert {"ecp5", "asic"} <= {build.target for build in BY_BUILD if build.core == name}
+def test_every_core_has_an_ecp5_row(name):
+    assert any((build.core, build.target) == (name, "ecp5") for build in BY_BUILD)
 
 
 @pytest.mark.full

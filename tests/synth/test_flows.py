@@ -52,6 +52,11 @@ def test_too_many_placed_cells_are_refused_before_synthesis(monkeypatch):
         fpga.measure(Design("magma-iterative", Style("luts", "ice40")), "ice40", None, [1])
 
 
+@pytest.mark.full
+def test_a_small_core_that_is_slow_to_place_still_fits():
+    assert fpga.measure(Design("magma-iterative", Style("bram", "ice40")), "ice40", None, [1])["cells"] < 1500
+
+
 def test_no_cell_library(monkeypatch, tmp_path):
     monkeypatch.setattr(asic, "DEBIAN_LIBRARY", tmp_path / "none.lib")
     with pytest.raises(Exception, match="--liberty FILE, or Debian's package"):
