@@ -18,7 +18,12 @@ from ..rtl.common.style import SBOX_STYLES
 from .rows import Build, Row
 from .targets import PEERS
 
-_TITLES = {"sha3": "SHA-3 and SHAKE", "magma": "Magma and GOST 28147-89"}
+_TITLES = {
+    "kalyna-128": "Kalyna-128, by key size",
+    "kalyna": "Kalyna-256 and -512",
+    "sha3": "SHA-3 and SHAKE",
+    "magma": "Magma and GOST 28147-89",
+}
 # Okabe and Ito's colours, which stay apart for colour-blind readers; the shapes do so in grey.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
 _PROFILES: dict[str, tuple[str, str]] = dict(
@@ -39,7 +44,7 @@ def _logarithmic(axes: Any) -> None:
     axes.set(xscale="log", yscale="log")
     for axis in (axes.xaxis, axes.yaxis):
         low, high = axis.get_view_interval()
-        axis.set_major_locator(LogLocator(subs=(1,) if high / low > 60 else (1, 2, 5)))
+        axis.set_major_locator(LogLocator(subs=(1,) if high / low > 150 else (1, 2, 5)))
         axis.set_major_formatter(
             FuncFormatter(lambda value, _: f"{value / 1000:g}k" if value >= 1000 else f"{value:g}")
         )
@@ -78,6 +83,8 @@ def _label(figure: Figure, labels: Sequence[tuple[Any, _Point, str]]) -> None:
 
 
 def _family(row: Row) -> str:
+    if row["core"].startswith("kalyna-128"):  # Kalyna has too many cores for one panel.
+        return "kalyna-128"
     return catalog.build(row["core"]).family.replace("gost28147", "magma")
 
 
@@ -111,10 +118,11 @@ def _panel(axes: Any, family: str, rows: Sequence[Row]) -> list[tuple[Any, _Poin
 @matplotlib.rc_context(_STYLE)
 def area_and_speed(rows: Sequence[Row], caption: str) -> str:
     """A panel for each algorithm. The rows are of one device and speed grade."""
-    groups = {family: list(group) for family, group in groupby(sorted(rows, key=_family), _family)}
-    columns = min(len(groups) + 1, 3 if len(groups) < 6 else 4)
+    ordered = sorted(rows, key=lambda row: _family(row) + "~")  # So that Kalyna-128 comes first.
+    groups = {family: list(group) for family, group in groupby(ordered, _family)}
+    columns = min(len(groups) + 1, 3)
     lines = ceil((len(groups) + 1) / columns)
-    figure = Figure(figsize=(3.1 * columns, 2.9 * lines + 0.5), layout="constrained")
+    figure = Figure(figsize=(3.7 * columns, 3.1 * lines + 0.5), layout="constrained")
     *panels, key = (figure.add_subplot(lines, columns, n + 1) for n in range(len(groups) + 1))
     labels = [
         label for axes, group in zip(panels, groups.items(), strict=True) for label in _panel(axes, *group)

@@ -65,7 +65,7 @@ class Peer:
 PEERS = (
     Peer("kuznyechik", "Dekla1m/CourseLab", 40_788, 17_408, "one round scaled to nine, with no key schedule"),
     Peer("kuznyechik", "AlexMelanFromRingo/vhdl-rc4", 17_547, 139, "placed but not routed"),
-    Peer("kalyna", "AlexMelanFromRingo/vhdl-rc4", 14_125, 467),
+    Peer("kalyna-128", "AlexMelanFromRingo/vhdl-rc4", 14_125, 467),
     Peer("strumok", "AlexMelanFromRingo/vhdl-rc4", 6883, 4071),
     Peer("streebog", "Helsing02/streebog-systemverilog", 23_954, 1258),
     Peer("sha3", "freecores/sha3", 4442, 2697, "Keccak-512"),
