@@ -81,9 +81,8 @@ def _synthesis_command(design: Design, family: str) -> str:
             command = f"{start}; {_FEW_CONTROL_SETS}; {command} -run map_ffs:"
         return f"{MAP_FOR_DEPTH}; {command}"
     if family == "ecp5" and design.style.sbox == "gates":
-        command += (
-            " -nowidelut"  # Yosys can take for ever to read back wide LUTs made from deep gate networks.
-        )
+        # Yosys can take many minutes to read back wide LUTs that were made from deep gate networks.
+        command += " -nowidelut"
     # On XOR-heavy logic, `&mfs` takes many minutes to save 2%.
     return f"scratchpad -set abc9.nomfs 1; {command}"
 
