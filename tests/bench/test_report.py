@@ -32,9 +32,9 @@ def test_every_row_is_in_every_format_with_its_method():
             text in files["index.html"] for text in (row["core"], row["device"], row["tools"]["yosys"])
         )
         if line["mbps_40"]:
-            # 1,500 bytes end inside a block, so they can be slower than 576.
+            # 1,500 bytes end inside a block, so they can be slower than 576. Rates are rounded.
             for size in (576, 1500):
-                assert float(line["mbps_40"]) < float(line[f"mbps_{size}"]) < row["mbps"]
+                assert float(line["mbps_40"]) < float(line[f"mbps_{size}"]) <= row["mbps"]
     for name in (name for name in files if name.endswith(".svg")):
         assert f'src="{name}"' in files["index.html"]
         ElementTree.fromstring(files[name])
