@@ -32,9 +32,11 @@ def test_every_row_is_in_every_format_with_its_method():
             text in files["index.html"] for text in (row["core"], row["device"], row["tools"]["yosys"])
         )
         if line["mbps_40"]:
-            # 1,500 bytes end inside a block, so they can be slower than 576. Rates are rounded.
+            # 1,500 bytes end inside a block, so they can be slower than 576.
+            # A lone packet saves a compact core's idle cycle between blocks, and rates are rounded.
             for size in (576, 1500):
-                assert float(line["mbps_40"]) < float(line[f"mbps_{size}"]) <= row["mbps"]
+                most = row["mbps"] * (1 + 1 / row["packet_cycles"][str(size)]) + 0.1
+                assert float(line["mbps_40"]) < float(line[f"mbps_{size}"]) <= most
     for name in (name for name in files if name.endswith(".svg")):
         assert f'src="{name}"' in files["index.html"]
         ElementTree.fromstring(files[name])
