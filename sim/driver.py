@@ -37,7 +37,6 @@ class Driver:
             port: None for port in ("i", "iv", "key") if port in core.payloads
         }
         self._held: dict[str, int] | None = None
-        self._sink_ready: bool | None = None
 
     def ready(self, port: str) -> bool:
         """In the cycle that has just ended."""
@@ -71,8 +70,7 @@ class Driver:
     async def tick(self) -> bool:
         """One cycle; says whether any beat moved."""
         pins = self._pins["o"]
-        if (ready := self._rng.random() >= self.stall) != self._sink_ready:
-            pins["ready"].value = self._sink_ready = ready
+        pins["ready"].value = ready = self._rng.random() >= self.stall
         await self._edge
         self.cycle += 1
 
