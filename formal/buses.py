@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from amaranth import Cat, ClockDomain, Module, Mux, Signal, Value
-from amaranth.back import rtlil
-from amaranth.hdl import Assert, Assume, Fragment
+from amaranth.hdl import Assert, Assume
 from amaranth.lib.wiring import In
 
 from ..rtl import bus as buses
@@ -75,8 +74,7 @@ class _Harness:
         self.m.d.comb += Assert(~self.started | claim)
 
     def files(self) -> dict[str, str]:
-        fragment = Fragment.get(self.m, None)
-        return {"harness.il": rtlil.convert(fragment, name="harness", ports=self.inputs, emit_src=False)}
+        return symbiyosys.harness_files(self.m, self.inputs)
 
 
 def _inputs(outer: Any) -> Iterator[Any]:

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from amaranth import Cat, ClockDomain, Module, Mux, Signal, Value
-from amaranth.back import rtlil
-from amaranth.hdl import Assert, Assume, Fragment
+from amaranth.hdl import Assert, Assume
 
 from ..rtl import catalog
 from ..rtl.common.core import transfers
@@ -145,8 +144,7 @@ class _Harness:
             yield increment, still.all(), length
 
     def files(self) -> dict[str, str]:
-        fragment = Fragment.get(self.m, None)
-        return {"harness.il": rtlil.convert(fragment, name="harness", ports=self.inputs, emit_src=False)}
+        return symbiyosys.harness_files(self.m, self.inputs)
 
 
 def prove_data(design: Design) -> str:

@@ -6,6 +6,9 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from amaranth import Module, Value
+from amaranth.back import rtlil
+from amaranth.hdl import Fragment
 from filelock import FileLock
 
 from ..support import tools
@@ -19,6 +22,11 @@ INDUCTION = "smtbmc z3"
 ONE_STEP = "abc bmc3"
 """For properties that set up an induction themselves, which SAT closes far sooner than SMT."""
 _PASS, _FAIL, _UNKNOWN, _TIME_OUT = 0, 2, 4, 8
+
+
+def harness_files(m: Module, inputs: Sequence[Value]) -> dict[str, str]:
+    """For a script that reads ``harness.il``, whose top is ``harness``."""
+    return {"harness.il": rtlil.convert(Fragment.get(m, None), name="harness", ports=inputs, emit_src=False)}
 
 
 def _run(
