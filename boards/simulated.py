@@ -45,18 +45,21 @@ def compile_system(name: str, sources: Sequence[Path | str]) -> Path:
 def _simulator(board: Board) -> Path:
     """S-boxes are tables here, which take the same cycles as networks and simulate much faster."""
     cores = [verilog.Design(name, Style("bram"), bus="wishbone") for name in board.cores]
-    soc = Soc(
-        board.cpu, BlockRam(board.ram_bytes), cores, bit_cycles=BIT_CYCLES, boot_rom=firmware.boot_rom(board)
-    )
-    text = rtlil.convert(soc, name="soc", emit_src=False)
+    boot_rom = firmware.boot_rom(board)
     pins = ", ".join(f".{pin}({pin})" for pin in (*_PINS["input"], *_PINS["output"], "leds"))
     preload = '  initial $readmemh("ram.hex", soc.ram.words);' * (not board.boots_from_flash)
     top = wrapper(f"  soc soc({pins});\n{preload}")
 
     def make(folder: Path) -> None:
+        soc = Soc(board.cpu, BlockRam(board.ram_bytes), cores, bit_cycles=BIT_CYCLES, boot_rom=boot_rom)
+        text = rtlil.convert(soc, name="soc", emit_src=False)
         (folder / "soc.v").write_text(verilog.from_rtlil(text, folder) + top)
 
-    folder = cached_folder(f"verilog/board-{board.name}", [text, top], make)
+    # Elaborating the RAM takes longer than a short message does, so the sources name the folder.
+    sources = [Path(__file__), *sorted(Path(__file__).with_name("gateware").glob("*.py"))]
+    settings = repr((board.cpu.name, board.ram_bytes, cores, boot_rom, top))
+    inputs = [settings, verilog.generator(), *map(Path.read_text, sources)]
+    folder = cached_folder(f"verilog/board-{board.name}", inputs, make)
     return compile_system(
         board.name, [folder / "soc.v", board.cpu.verilog, *(core.verilog for core in cores)]
     )

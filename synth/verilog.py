@@ -90,7 +90,7 @@ class Design:
     def fingerprint(self) -> str:
         """Of all that generated Verilog depends on. It is far quicker to get than the Verilog."""
         networks = [self.core.style.network(name) for name in self.core.functions]
-        return hashlib.sha256(repr((self, _generator(), networks)).encode()).hexdigest()
+        return hashlib.sha256(repr((self, generator(), networks)).encode()).hexdigest()
 
     @property
     def cell_models(self) -> list[Path]:
@@ -99,7 +99,7 @@ class Design:
 
 
 @cache
-def _generator() -> str:
+def generator() -> str:
     """Everything but the networks that the Verilog depends on."""
     sources = [*sorted((ROOT / "rtl").rglob("*.py")), Path(__file__), Path(shell.__file__)]
     sources += [ROOT / "networks" / name for name in ("constants.py", "functions.py", "network.py")]
