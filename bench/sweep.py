@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..support.errors import DoesNotFit
+from ..synth import asic
 from . import rows
 from .rows import Build, Row
 
@@ -41,6 +42,15 @@ def measure(work: Work) -> Outcome:
     return Outcome(build, "measured", row)
 
 
+def resumable(path: Path) -> dict[Build, Row]:
+    """The rows that a sweep could have made, which leaves out those for a user's own cell library."""
+    return {
+        Build.of(row): row
+        for row in rows.load(path)
+        if row["target"] != "asic" or row["device"] == asic.DEBIAN_LIBRARY.stem
+    }
+
+
 def run(
     builds: Sequence[Build],
     executor: Executor,
@@ -49,7 +59,7 @@ def run(
     seeds: int | None = None,
 ) -> Iterator[Outcome]:
     """Each outcome as it comes. A build whose row in ``path`` is current is not routed again."""
-    old = {Build.of(row): row for row in rows.load(path)}
+    old = resumable(path)
     futures = {
         executor.submit(measure, Work(build, seeds, path == rows.RECORDED, old.get(build))): build
         for build in builds

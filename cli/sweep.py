@@ -51,21 +51,28 @@ def _executor(address: str | None) -> Iterator[Executor]:
         yield client.get_executor(pure=False)
 
 
-def run(args: Namespace) -> int:
-    if args.record:
-        pages.require_checkout()
+def _builds(args: Namespace) -> list[rows.Build]:
+    chosen_targets = args.target or rows.TARGETS
     choices = (
         (core, *choice)
         for core in catalog.select(args.cores, catalog.NAMES)
-        for choice in product(
-            args.target or rows.TARGETS, args.speed or targets.speeds(core), args.sbox or [None]
-        )
+        for choice in product(chosen_targets, args.speed or targets.speeds(core), args.sbox or [None])
     )
     # An ASIC has no LUTs, which is an error only if nothing else was asked for.
     legal = [choice for choice in choices if (choice[1], choice[3]) != ("asic", "luts")]
-    builds = list(dict.fromkeys(rows.Build.choose(*choice) for choice in legal))
+    builds = [rows.Build.choose(*choice) for choice in legal]
     if not builds:
         raise CiphersliceError("the luts style needs an FPGA target")
+    if args.record and not (args.cores or args.speed or args.sbox):
+        # Or the rows of modes and of other styles would go stale.
+        builds += [build for build in sweep.resumable(rows.RECORDED) if build.target in chosen_targets]
+    return list(dict.fromkeys(builds))
+
+
+def run(args: Namespace) -> int:
+    if args.record:
+        pages.require_checkout()
+    builds = _builds(args)
     path, counts = rows.RECORDED if args.record else rows.OWN, Counter[str]()
     with _executor(args.cluster) as executor:
         outcomes = sweep.run(builds, executor, path, seeds=args.seeds)

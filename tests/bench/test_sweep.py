@@ -1,6 +1,7 @@
 """Sweeps resume, and outlive a failed job, on any executor."""
 
 import json
+from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
 
 import distributed
@@ -48,6 +49,31 @@ def test_a_sweep_goes_on_after_a_failure_and_resumes(routed, tmp_path):
         assert verdicts(path, executor)[SMALL] == "measured"
     assert routed.count(SMALL) == 3
     assert list(map(Build.of, rows.load(path))) == [SMALL]
+
+
+def test_a_row_for_another_cell_library_is_not_taken_for_the_sweeps(routed, tmp_path):
+    path, build = tmp_path / "rows.json", Build.choose("strumok-256-compact", "asic")
+    recorded = sweep.resumable(rows.RECORDED)[build] | {"sources_sha256": build.design.fingerprint}
+    with ThreadPoolExecutor(1) as executor:
+        for device, kept in (("own", False), (recorded["device"], True)):
+            rows.save(recorded | {"device": device}, path)
+            (outcome,) = sweep.run([build], executor, path)
+            assert (outcome.verdict == "kept") == kept
+    assert routed == [build]
+
+
+def builds(*words):
+    parser = ArgumentParser()
+    command_line.add_arguments(parser, "sweep")
+    return set(command_line._builds(parser.parse_args(words)))
+
+
+def test_recording_the_catalogue_renews_every_recorded_row():
+    recorded = set(map(Build.of, rows.load()))
+    assert recorded <= builds("--record")
+    assert not recorded <= builds()
+    assert {build.target for build in builds("--record", "--target", "asic")} == {"asic"}
+    assert {build.core for build in builds("--record", "magma-iterative")} == {"magma-iterative"}
 
 
 def test_an_interrupted_write_leaves_the_old_rows(routed, tmp_path):
