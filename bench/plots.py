@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from itertools import groupby
 from math import ceil
 from typing import Any
 
@@ -15,7 +14,7 @@ from matplotlib.transforms import Bbox
 from ..networks import functions, store
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
-from .rows import Build, Row
+from .rows import Build, Row, grouped
 from .targets import PEERS
 
 _TITLES = {
@@ -119,7 +118,7 @@ def _panel(axes: Any, family: str, rows: Sequence[Row]) -> list[tuple[Any, _Poin
 def area_and_speed(rows: Sequence[Row], caption: str) -> str:
     """A panel for each algorithm. The rows are of one device and speed grade."""
     ordered = sorted(rows, key=lambda row: _family(row) + "~")  # So that Kalyna-128 comes first.
-    groups = {family: list(group) for family, group in groupby(ordered, _family)}
+    groups = grouped(ordered, _family)
     columns = min(len(groups) + 1, 3)
     lines = ceil((len(groups) + 1) / columns)
     figure = Figure(figsize=(3.7 * columns, 3.1 * lines + 0.5), layout="constrained")

@@ -3,29 +3,18 @@
 import csv
 import html
 import io
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
 from ..support.parallel import in_parallel
 from . import plots, tables
-from .rows import Build, Row, is_current
+from .rows import Build, Row, grouped, is_current
 from .targets import PEERS
-
-Key = TypeVar("Key", bound=Hashable)
 
 _PACKETS = ("40", "576", "1500")
 _CSS = """body { font: 15px/1.45 system-ui, sans-serif; max-width: 78em; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1em 0 }
 td, th { padding: .15em .7em; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
 td:first-child, th:first-child { text-align: left } img { max-width: 100% } small { color: #555 }"""
-
-
-def _grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
 
 
 def marked(rows: Sequence[Row]) -> list[Row]:
@@ -150,7 +139,7 @@ def files(rows: Sequence[Row]) -> dict[str, str]:
         made[name] = text
         page.append(f'<img src="{name}" alt="{html.escape(title)}">')
 
-    chips = _grouped(
+    chips = grouped(
         sorted(rows, key=lambda row: (row["target"] == "asic", row["target"], str(row["speed"]))), _chip
     )
     for number, (chip, own) in enumerate(chips.items()):
@@ -162,7 +151,7 @@ def files(rows: Sequence[Row]) -> dict[str, str]:
         page += [measured, "<h3>By the eSTREAM method, in Mbit/s</h3>", rates]
         latex.append(_latex(own))
 
-    by_core = _grouped(rows, lambda row: f"{row['core']}\n{_chip(row)}")
+    by_core = grouped(rows, lambda row: f"{row['core']}\n{_chip(row)}")
     if compared := {title: own for title, own in by_core.items() if len(own) > 1}:
         page.append("<h2>S-box styles</h2>")
         groups = {title: {row["sbox"]: row for row in own} for title, own in compared.items()}

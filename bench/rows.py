@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock
 
@@ -21,6 +23,7 @@ from ..synth.verilog import Design
 from . import targets
 
 Row = dict[str, Any]
+Key = TypeVar("Key", bound=Hashable)
 
 TARGETS = ("ecp5", "ice40", "asic")
 RECORDED = ROOT / "synth" / "results.json"
@@ -127,6 +130,13 @@ def measure(build: Build, seeds: int | None = None, liberty: Path | None = None)
 
 def load(path: Path = RECORDED) -> list[Row]:
     return json.loads(path.read_text()) if path.exists() else []
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
 
 
 def save(row: Row, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Tables of measured figures."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -8,7 +7,7 @@ from tabulate import tabulate
 
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
-from .rows import Build, Row
+from .rows import Build, Row, grouped
 from .targets import TARGETS
 
 COLUMNS = {
@@ -73,14 +72,12 @@ def _in_default_styles(recorded: Sequence[Row], *, asic: bool) -> str:
 
 
 def _styles(recorded: Sequence[Row]) -> str:
-    by_default: dict[Build, dict[str, Row]] = defaultdict(dict)
-    for row in recorded:
-        by_default[Build.of(row).default][row["sbox"]] = row
-    lines = [
-        [build.core, build.target, *(rows.get(style, {}).get("mbps_per_kcell") for style in SBOX_STYLES)]
-        for build, rows in sorted(by_default.items(), key=lambda item: item[0].target)
-        if len(rows) > 1
-    ]
+    by_target = sorted(recorded, key=lambda row: row["target"])
+    lines = []
+    for build, rows in grouped(by_target, lambda row: Build.of(row).default).items():
+        if len(rows) > 1:
+            figures = {row["sbox"]: row["mbps_per_kcell"] for row in rows}
+            lines.append([build.core, build.target, *map(figures.get, SBOX_STYLES)])
     return table(["core", "target", *SBOX_STYLES], lines)
 
 

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..bench import report, rows
+from ..bench import rows
 from ..support.errors import CiphersliceError
 from ..support.files import whole_output
 from ..support.paths import BUILD
@@ -20,6 +20,8 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 
 
 def run(args: Namespace) -> int:
+    from ..bench import report  # The plotting library is slow to load, and help does not need it.
+
     chosen = rows.load(rows.OWN if args.own else rows.RECORDED)
     if not chosen:
         raise CiphersliceError(

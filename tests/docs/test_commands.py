@@ -28,7 +28,7 @@ def scripts():
                 yield pytest.param(lines, id=f"{page.stem}-{number}", marks=pytest.mark.full)
 
 
-@pytest.mark.parametrize("lines", scripts())
+@pytest.mark.parametrize("lines", list(scripts()))
 def test_the_commands_run(lines, tmp_path):
     for name in ("report.pdf", "README.md"):
         shutil.copy(ROOT / "CITATION.cff", tmp_path / name)
