@@ -1,6 +1,8 @@
 """The forms mean what they say: given values for the inputs, they evaluate to the right answer."""
 
 import operator
+from functools import reduce
+from itertools import compress
 
 import pytest
 from cipherslice.formal.algebra import Algebra, NotProved, constant
@@ -58,6 +60,23 @@ def test_a_function_is_unknown_or_right(column, picks, value):
     row = sum((0, 1, value & 1, value >> 1)[pick] << n for n, pick in enumerate(picks))
     assert result is None or evaluate(algebra, [(symbols, value)], [result]) == column >> row & 1
     assert result is not None or sum(pick > 1 for pick in picks) > 1
+
+
+@given(data=st.data(), masks=st.lists(st.lists(st.integers(1, 255), min_size=3, max_size=8), min_size=2))
+def test_functions_of_a_look_ups_wires_have_the_right_tables(data, masks):
+    algebra = Algebra()
+    index = algebra.symbols(8)
+    algebra.look_up(tuple(pow(3, n, 257) % 256 for n in range(256)), 8, index)
+    for chosen in masks[:3]:
+        wires = [reduce(operator.xor, compress(index, constant(mask, 8))) for mask in chosen]
+        rows = [sum((x & mask).bit_count() % 2 << n for n, mask in enumerate(chosen)) for x in range(256)]
+        for _ in range(2):  # The second has the same wires, as the outputs of a table do.
+            column = data.draw(st.integers(0, (1 << (1 << len(wires))) - 1))
+            result, right = algebra.function(column, wires), [column >> row & 1 for row in rows]
+            if isinstance(result, tuple):
+                assert result == ((0, sum(bit << x for x, bit in enumerate(right))),)
+            else:
+                assert all(evaluate(algebra, [(index, x)], [result]) == right[x] for x in range(0, 256, 7))
 
 
 def test_a_table_is_recognised_exactly():
