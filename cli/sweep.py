@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import product
@@ -15,6 +15,7 @@ from ..export import pages
 from ..rtl import catalog
 from ..rtl.common.style import SBOX_STYLES
 from ..support.errors import CiphersliceError
+from ..support.parallel import processes
 
 
 def add_arguments(parser: ArgumentParser, command: str) -> None:
@@ -40,7 +41,7 @@ def add_arguments(parser: ArgumentParser, command: str) -> None:
 @contextmanager
 def _executor(address: str | None) -> Iterator[Executor]:
     if address is None:
-        with ProcessPoolExecutor() as pool:
+        with processes() as pool:
             yield pool
         return
     if find_spec("distributed") is None:

@@ -29,6 +29,7 @@ _FEW_CONTROL_SETS = (
 )
 """On a crowded chip, a flip-flop with its own reset or enable lands far away."""
 _GIVE_UP = " --placer-heap-cell-placement-timeout 200"
+_NO_PLACE = "Unable to find legal placement"
 _FULL = 0.95
 """Above this share of a chip's cells, a placer that gives up has no room."""
 _CROWDED_ABOVE = 128
@@ -152,7 +153,7 @@ def _refuse_overflow(log: Path, misfit: str) -> None:
     ]
     if excess := [_excess(cell, used, limit) for cell, used, limit in usage if used > limit]:
         raise DoesNotFit(f"{misfit}: {'; '.join(excess)}")
-    if "Unable to find legal placement" in text:
+    if _NO_PLACE in text:
         cell, used, limit = max(usage, key=lambda entry: entry[1])
         if used > _FULL * limit:
             raise DoesNotFit(f"{misfit}: at {used:,} {cell} of {limit:,}, the placer finds no room")
@@ -164,10 +165,9 @@ def _report(netlist: Path, family: str, flags: str, seed: int) -> dict[str, Any]
         # On a full UP5K the placer searches for many minutes, so only a core that has room gets all its time.
         try:
             return route(netlist, family, flags + _GIVE_UP, seed, misfit)[1]
-        except DoesNotFit:
-            raise
-        except CiphersliceError:
-            pass
+        except CiphersliceError as error:
+            if _NO_PLACE not in str(error):
+                raise
     return route(netlist, family, flags, seed, misfit)[1]
 
 
