@@ -21,13 +21,14 @@ def _leave_signals_to_the_parent() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _kill_with_its_tools(pid: int | None) -> None:
+def _frozen_tree(pid: int | None) -> Iterator[psutil.Process]:
+    """A process and its descendants, each suspended so that it starts no more."""
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
-        process.suspend()  # So that it starts no more of them.
+        process.suspend()
+        yield process
         for child in process.children():
-            _kill_with_its_tools(child.pid)
-        process.kill()
+            yield from _frozen_tree(child.pid)
 
 
 @contextmanager
@@ -39,8 +40,11 @@ def processes(count: int | None = None) -> Iterator[Executor]:
             yield pool
         except BaseException:
             pool.shutdown(wait=False, cancel_futures=True)
-            for worker in set(multiprocessing.active_children()) - others:
-                _kill_with_its_tools(worker.pid)
+            workers = set(multiprocessing.active_children()) - others
+            # All are found first: when one worker dies, the pool ends the rest and orphans their tools.
+            for process in [process for worker in workers for process in _frozen_tree(worker.pid)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
             raise
 
 

@@ -30,7 +30,8 @@ def test_a_signal_stops_every_job(send, number):
                 assert psutil.pid_exists(int(program.stdout.readline()))
             send(program.pid, number)
             # The pipe ends only when the last process that holds it has.
-            assert program.communicate(timeout=60)[0] == b""
+            program.communicate(timeout=60)
+            assert program.returncode
         finally:
             subprocess.run(["sh", "-c", f"kill -9 -{program.pid} 2>/dev/null"])
 
