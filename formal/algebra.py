@@ -8,8 +8,8 @@ that a circuit computes is unknown, written ``None``, and no unknown bit equals 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, reduce
-from itertools import combinations, compress
+from functools import cache, reduce
+from itertools import combinations
 from operator import xor
 from random import Random
 
@@ -17,7 +17,6 @@ Partial = tuple[tuple[int, int], ...]
 """A wire inside an S-box: for each look-up that it may be part of, its truth table over that one's index."""
 Bit = int | Partial | None
 Word = tuple[Bit, ...]
-_Shared = list[tuple[int, tuple[int, ...]]]
 
 _HASH = (1 << 65) - 2
 _FIRST_ATOM = 65
@@ -56,24 +55,13 @@ def columns(entries: tuple[int, ...], width: int) -> tuple[int, ...]:
 _VARIABLES = columns(tuple(range(1 << _INDEX_BITS)), _INDEX_BITS)
 
 
-@lru_cache(maxsize=1024)
-def _minterms(tables: tuple[int, ...]) -> list[int]:
-    """For each number, the truth table of "wires that have these truth tables spell it"."""
-    rows = [_ONES]
-    for table in tables:
-        rows = [row & ~table for row in rows] + [row & table for row in rows]
-    return rows
-
-
-@lru_cache(maxsize=1024)
-def _rows(column: int) -> Word:
-    return constant(column, column.bit_length())
-
-
 @cache
 def _compose(column: int, tables: tuple[int, ...]) -> int:
-    """The truth table of a function of wires that have these truth tables. Minterms never overlap."""
-    return sum(compress(_minterms(tables), _rows(column)))
+    """The truth table of a function of wires that have these truth tables."""
+    rows = [_ONES * (column >> row & 1) for row in range(1 << len(tables))]
+    for table in tables:
+        rows = [low ^ table & (low ^ high) for low, high in zip(rows[::2], rows[1::2], strict=True)]
+    return rows[0]
 
 
 @cache
@@ -133,7 +121,6 @@ class Algebra:
         self._made: dict[tuple[tuple[int, ...], tuple[int, ...]], LookUp] = {}
         self._spans: dict[int, list[tuple[int, int]]] = {}
         self._partials: dict[int, tuple[int, Partial]] = {}
-        self._last_shared: tuple[Word, _Shared] = (), []
 
     def symbols(self, count: int) -> tuple[int, ...]:
         first, self.atoms = _FIRST_ATOM + self.atoms, self.atoms + count
@@ -190,20 +177,14 @@ class Algebra:
                 return _subset((1, *look_up.index, *look_up.outputs), mask)
         return None
 
-    def _shared(self, bits: tuple[int | Partial, ...]) -> _Shared:
-        """Each look-up that all these wires belong to, with their truth tables there."""
-        if bits != self._last_shared[0]:  # Every output of a table asks in turn.
-            shared: _Shared = [(place, (table,)) for place, table in dict(self._partial(bits[0])).items()]
-            for bit in bits[1:]:
-                if shared:
-                    own = dict(self._partial(bit))
-                    shared = [(place, (*tables, own[place])) for place, tables in shared if place in own]
-            self._last_shared = bits, shared
-        return self._last_shared[1]
-
     def _inside(self, column: int, bits: Iterable[int | Partial]) -> Bit:
         """Any function of wires that belong to one look-up."""
-        result = tuple([(place, _compose(column, tables)) for place, tables in self._shared(tuple(bits))])
+        first, *others = (dict(self._partial(bit)) for bit in bits)
+        result = tuple(
+            (place, _compose(column, (table, *(other[place] for other in others))))
+            for place, table in first.items()
+            if all(place in other for other in others)
+        )
         return next((table & 1 for _, table in result if table in (0, _ONES)), result or None)
 
     def xor(self, a: Bit, b: Bit) -> Bit:

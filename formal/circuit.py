@@ -97,6 +97,8 @@ class Circuit:
         self.inputs = {
             name: self.drives(port["bits"]) for name, port in ports.items() if port["direction"] == "input"
         }
+        self._read = {net for port in ports.values() for net in port["bits"]}
+        self._read.update(net for cell in module["cells"].values() for net in self._nets(cell, "input"))
         cells = [(cell, self.drives(self._nets(cell, "output"))) for cell in module["cells"].values()]
         for cell, node in cells:
             self.connect(cell, node)
@@ -184,7 +186,8 @@ class Circuit:
         elif name == "shr":
             shifted = self._operand(cell, "A", max(width, len(self._port(cell, "A"))))
             node.inputs = [shifted, self.gather(self._port(cell, "B"))]
-            node.function = lambda a, amount: self._shift(a, amount, width)
+            read = [net in self._read for net in self._port(cell, "Y")]
+            node.function = lambda a, amount: self._shift(a, amount, read)
         elif kind in self._modules and "blackbox" not in self._modules[kind]["attributes"]:
             if kind not in self._called:
                 self._called[kind] = Circuit(self._modules, kind, algebra, self._called)
@@ -194,14 +197,17 @@ class Circuit:
         else:
             raise NotProved(f"the checker does not know the cell {kind}")
 
-    def _shift(self, word: Word, amount: Word, width: int) -> Word:
-        """A shift of a constant by data is a table."""
+    def _shift(self, word: Word, amount: Word, read: Sequence[bool]) -> Word:
+        """A shift of a constant by data is a table. Few of its bits are ``read``; the rest stay unknown."""
+        width = len(read)
         if (places := number(amount)) is not None:
             return (word[places : places + width] + (0,) * width)[:width]
         if (table := number(word)) is None or None in amount or len(amount) > 16:
             return (None,) * width
         ones = (1 << (1 << len(amount))) - 1
-        return tuple(self._algebra.function(table >> bit & ones, amount) for bit in range(width))
+        return tuple(
+            self._algebra.function(table >> bit & ones, amount) if read[bit] else None for bit in range(width)
+        )
 
     def call(self, *words: Word) -> Word:
         return Frame(dict(zip(self.inputs.values(), words, strict=True)), None)[self._output]

@@ -70,7 +70,7 @@ def test_functions_of_a_look_ups_wires_have_the_right_tables(data, masks):
     for chosen in masks[:3]:
         wires = [reduce(operator.xor, compress(index, constant(mask, 8))) for mask in chosen]
         rows = [sum((x & mask).bit_count() % 2 << n for n, mask in enumerate(chosen)) for x in range(256)]
-        for _ in range(2):  # The second has the same wires, as the outputs of a table do.
+        for _ in range(2):
             column = data.draw(st.integers(0, (1 << (1 << len(wires))) - 1))
             result, right = algebra.function(column, wires), [column >> row & 1 for row in rows]
             if isinstance(result, tuple):
