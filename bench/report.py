@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 from ..support.parallel import in_parallel
@@ -37,14 +38,20 @@ def _seeds(row: Row) -> str:
     return ", ".join(map(str, row["seeds"])) or "none"
 
 
-def _method(rows: Sequence[Row], *, flags: Sequence[str] = ("yosys", "nextpnr")) -> str:
+def _flags(row: Row, tool: str) -> str:
+    """Without the top module's name, which would make each core's differ."""
+    return re.sub(r" -top \w+", "", row["flags"][tool])
+
+
+def _method(rows: Sequence[Row]) -> str:
     """Everything that a reader needs to measure these rows again."""
     names = dict.fromkeys(name for row in rows for name in row["tools"])
     versions = (
         f"{name} {_distinct(row['tools'][name] for row in rows if name in row['tools'])}" for name in names
     )
     used = (
-        f"{tool}: {_distinct(row['flags'][tool] for row in rows if tool in row['flags'])}." for tool in flags
+        f"{tool}: {_distinct(_flags(row, tool) for row in rows if tool in row['flags'])}."
+        for tool in ("yosys", "nextpnr")
     )
     seeds = _distinct(f"[{_seeds(row)}]" for row in rows if row["seeds"])
     parts = [
@@ -120,9 +127,14 @@ def _latex(rows: Sequence[Row]) -> str:
 
 
 def area_plot(rows: Sequence[Row]) -> str:
-    """Of one chip's bare cores."""
+    """Of one chip's bare cores, each in its default style if that was measured."""
     bare = [row for row in rows if "+" not in row["core"]] or rows
-    return plots.area_and_speed(bare, _method(bare, flags=["nextpnr"]))
+    shown = [
+        row
+        for own in grouped(bare, lambda row: row["core"]).values()
+        for row in [row for row in own if Build.of(row) == Build.of(row).default] or own
+    ]
+    return plots.area_and_speed(shown, _method(shown))
 
 
 def files(rows: Sequence[Row]) -> dict[str, str]:
@@ -155,7 +167,7 @@ def files(rows: Sequence[Row]) -> dict[str, str]:
     if compared := {title: own for title, own in by_core.items() if len(own) > 1}:
         page.append("<h2>S-box styles</h2>")
         groups = {title: {row["sbox"]: row for row in own} for title, own in compared.items()}
-        caption = _method([row for own in compared.values() for row in own], flags=["nextpnr"])
+        caption = _method([row for own in compared.values() for row in own])
         figure("styles.svg", "S-box styles side by side", plots.styles(groups, caption))
     page.append("<h2>Gates against depth</h2>")
     figure("networks.svg", "Gates against depth", plots.gates_and_depth())

@@ -34,11 +34,7 @@ def require_checkout() -> None:
 def refresh() -> None:
     from ..bench import report  # Only this needs the plotting library, which is slow to load.
 
-    shown = [
-        row | {"stale": False}
-        for row in rows.load()
-        if rows.Build.of(row) == rows.Build.choose(row["core"], "ecp5")
-    ]
+    shown = [row | {"stale": False} for row in rows.load() if (row["target"], row["speed"]) == ("ecp5", 6)]
     for path, text in {**{page: current(page) for page in PAGES}, PLOT: report.area_plot(shown)}.items():
         with whole_output(path) as file:
             file.write(text.encode())

@@ -42,11 +42,15 @@ def test_every_row_is_in_every_format_with_its_method():
         ElementTree.fromstring(files[name])
     words = " ".join(ElementTree.fromstring(files["ecp5-6.svg"]).itertext())
     assert all(text in words for text in ("LFE5U-85F", "CABGA381", "seeds", "nextpnr 0.11", "Helsing02"))
+    assert "synth_ecp5" in words
+    assert " ".join(ElementTree.fromstring(files["asic.svg"]).itertext()).count("dfflibmap") == 1
 
 
 def test_a_row_of_other_verilog_is_stale():
     older = SMALL | {"sources_sha256": "older"}
-    marked = report.marked([older, older | {"verilog_sha256": "older", "sbox": "table", "device": "=<b>_"}])
+    marked = report.marked(
+        [older, older | {"verilog_sha256": "older", "sbox": "table", "device": "=<b>$_a_b$"}]
+    )
     assert [row["stale"] for row in marked] == [False, True]
     files = report.files(marked)
     assert files["index.html"].count("(stale)") == files["results.tex"].count("(stale)") == 2
