@@ -27,8 +27,10 @@ def test_every_target_is_met(target):
 
 
 @pytest.mark.parametrize("name", catalog.NAMES)
-def test_every_core_has_an_ecp5_row(name):
-    assert any((build.core, build.target) == (name, "ecp5") for build in BY_BUILD)
+def test_every_core_has_its_ecp5_and_asic_rows(name):
+    assert Build.choose(name, "asic") in BY_BUILD
+    for speed in targets.speeds(name):
+        assert Build.choose(name, "ecp5", speed) in BY_BUILD
 
 
 @pytest.mark.full
