@@ -203,6 +203,7 @@ async def a_command_on_every_cycle(host: Host) -> None:
     span = round(scenarios.now() - start)
     assert span < HANG_CYCLES, "there was no interrupt"
     await host.finish(one, [])
+    await host.zeroize()  # Each run starts as that one did; a core can still be tidying up after a digest.
     stride = -(-span // _MOST_DELAYS)
     for delay in range(host.rng.randrange(stride), span + 1, stride):
         host.case(f"a start and new settings in cycle {delay}")
@@ -256,6 +257,9 @@ if _SHAPE.whole_units:
             times.append(round(scenarios.now() - start))
             await host.finish(long, [])
         blocks = 4 * _SHAPE.unit // _BLOCK
-        pace = max(CORE.timing.block * blocks, _SHAPE.unit + 1)
+        period = CORE.timing.block * blocks
+        pace = max(period, _SHAPE.unit + 1)
+        if CORE.queue:  # A unit that is not full at its turn in the ring waits for the next.
+            pace += -pace % period
         # A ring takes a block only in its turn, so either run may wait for up to a period.
         assert times[1] - times[0] <= pace * units[1], f"{units[1]} units took {times[1]} cycles"
